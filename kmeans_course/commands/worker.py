@@ -14,7 +14,7 @@ from kmeans_course.authoring import generated_work
 from kmeans_course.course.master import Master
 from kmeans_course.grading.marker import Job, Marker
 from kmeans_course.grading.record import Record
-from kmeans_course.pages.formgrader import graded_notebook
+from kmeans_course.pages.graded_notebook import graded_notebook
 from kmeans_course.sandbox.launch import SandboxError
 from kmeans_course.submission.folder import fingerprint, read_folder
 from kmeans_course.submission.work import rebuild

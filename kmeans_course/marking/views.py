@@ -17,7 +17,7 @@ from kmeans_course.gradebook.tasks import NOTES, Task
 from kmeans_course.grading.record import Exhibit, Record
 from kmeans_course.marking.anonymity import Names
 from kmeans_course.marking.cards import Json
-from kmeans_course.pages.formgrader import cells_near
+from kmeans_course.pages.graded_notebook import cells_near
 from kmeans_course.pages.render import parts
 from kmeans_course.pages.text import PICTURE, code_to_html, file_to_html, picture_to_html, to_html
 

@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from kmeans_course.authoring import generated_work
 from kmeans_course.grading.record import Record, Result
-from kmeans_course.pages.formgrader import graded_notebook
+from kmeans_course.pages.graded_notebook import graded_notebook
 from kmeans_course.submission.work import BLANK, rebuild
 from kmeans_lib.errors import InputError
 from tests.course.mini import ANSWER, PROMPT, as_files, cell, inserted, solved, stripped

@@ -13,7 +13,7 @@ from kmeans_course.course.template import TEMPLATE
 from kmeans_course.gradebook.ledger import Ledger
 from kmeans_course.gradebook.staleness import basis_of, graded_file
 from kmeans_course.grading.record import Record, Result
-from kmeans_course.pages.formgrader import graded_notebook
+from kmeans_course.pages.graded_notebook import graded_notebook
 from kmeans_course.submission.folder import fingerprint, read_folder
 from kmeans_course.submission.work import rebuild
 from tests.conftest import ROOT
