@@ -9,7 +9,7 @@ from statistics import geometric_mean
 
 import numpy as np
 from sklearn.cluster import KMeans
-from sklearn.datasets import load_iris, load_sample_image, make_blobs
+from sklearn.datasets import load_iris, load_sample_image, make_blobs, make_moons
 from threadpoolctl import threadpool_limits
 
 from kmeans_lib import data, kmeans, sweep
@@ -110,10 +110,13 @@ def main():
     cases = [
         *((name, data.points(name), k) for name, k in usual_k.items()),
         *((name, X, 20 if name == "10000" else 10) for name, X in sets.items()),
+        ("MNIST as float32", sets["mnist"].astype(np.float32), 10),
         ("iris", load_iris().data, 3),
+        ("moons, 3,000 x 2", make_moons(3000, noise=0.1, random_state=0)[0], 12),
         ("noise, 50,000 x 2", np.random.default_rng(0).normal(size=(50_000, 2)), 8),
         ("blobs, 100,000 x 8", make_blobs(100_000, 8, centers=12, random_state=0)[0], 12),
-        *(("photograph, 273,280 x 3", photograph, k) for k in (16, 64)),
+        *(("photograph, 273,280 x 3", photograph, k) for k in (2, 16, 64)),
+        ("another, as bytes", load_sample_image("flower.jpg").reshape(-1, 3), 32),
     ]
     fits(cases)
     memory(sets["mnist"])

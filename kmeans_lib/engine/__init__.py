@@ -3,19 +3,8 @@
 X is an (n, d) array with one point a row, centres are (k, d), and a metric is "L1", "L2" or "LInf".
 """
 
-from kmeans_lib.engine.lloyd import Clustering, Sweep, kmeans, step, sweep
+from kmeans_lib.engine.lloyd import Clustering, kmeans, step, sweep
 from kmeans_lib.engine.space import METRICS, distances, nearest
-from kmeans_lib.engine.starts import STARTS, start
+from kmeans_lib.engine.starts import start
 
-__all__ = [
-    "METRICS",
-    "STARTS",
-    "Clustering",
-    "Sweep",
-    "distances",
-    "kmeans",
-    "nearest",
-    "start",
-    "step",
-    "sweep",
-]
+__all__ = ["METRICS", "Clustering", "distances", "kmeans", "nearest", "start", "step", "sweep"]

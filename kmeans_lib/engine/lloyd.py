@@ -1,7 +1,7 @@
 """Lloyd's algorithm, with the repeats of one K advancing together."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import sqrt
 from numbers import Real
@@ -15,7 +15,7 @@ from kmeans_lib.engine.starts import Seed, draw, generator, require_whole
 from kmeans_lib.errors import InputError
 
 TOGETHER = 16  # The most runs that advance at once, which bounds the memory in use.
-MANY, CALM = 8000, 0.02  # It pays to skip points when there are this many, and this share moves.
+MUCH, CALM = 800_000, 0.02  # It pays to skip points when a step is this much work, and so few move.
 
 
 @dataclass(eq=False)
@@ -94,10 +94,13 @@ def sweep(
     if not (ks := list(k_range) if isinstance(k_range, Iterable) else []):
         raise InputError(f"k_range must list some values of K, like range(1, 11), not {k_range!r}.")
     space, rng = Space(X, metric), generator(rng)
+    merged, places = space.merged()
+    merged, rows = space.merged()
     results: list[list[Clustering]] = [[] for _ in ks]
     for k, finished in zip(ks, results, strict=True):
         while left := min(repeats - len(finished), TOGETHER):
-            finished += _together(space, draw(space, k, init, left, rng), max_iter, epsilon)
+            runs = _together(merged, draw(space, k, init, left, rng), max_iter, epsilon)
+            finished += [replace(run, labels=run.labels[rows]) for run in runs]
     return Sweep(results)
 
 
@@ -111,12 +114,13 @@ def step(X: ArrayLike, centres: ArrayLike, metric: str = "L2") -> np.ndarray:
 def _together(space: Space, starts: np.ndarray, max_iter: int, epsilon: float) -> list[Clustering]:
     """Run from each of the (runs, k, d) starts, sharing every pass over the data."""
     k = starts.shape[1]
+    is_large = space.n * (100 + space.d + k) >= MUCH  # A point costs about 100 in overheads.
     labels = space.assign(starts)
     active = runs = list(map(partial(_Run, space), starts, labels, *space.totals(labels, k)))
     while active := [run for run in active if run.average(max_iter, epsilon)]:
         centres = np.array([run.centres for run in active])
-        calm = space.n >= MANY and all(run.moved < CALM * space.n for run in active)
-        if calm and space.can_estimate(centres):
+        calm = is_large and all(run.moved < CALM * space.n for run in active)
+        if calm and space.can_estimate(centres, space.n):
             for run in active:
                 run.revisit()
         else:
@@ -127,21 +131,22 @@ def _together(space: Space, starts: np.ndarray, max_iter: int, epsilon: float) -
     return list(map(_Run.finish, runs, *space.totals(labels, k)))
 
 
-@dataclass
 class _Run:
     """A run in progress. It keeps each cluster's sum, so that only points that move cost time."""
 
-    space: Space
-    start: np.ndarray
-    labels: np.ndarray
-    sums: np.ndarray
-    sizes: np.ndarray
-
-    def __post_init__(self) -> None:
-        self.centres, self.n_iter, self.converged = self.start.copy(), 0, False
-        self.moved = self.space.n  # how many points changed cluster in the last step
+    def __init__(
+        self,
+        space: Space,
+        start: np.ndarray,
+        labels: np.ndarray,
+        sums: np.ndarray,
+        sizes: np.ndarray,
+    ) -> None:
+        self.space, self.labels, self.sums, self.sizes = space, labels, sums, sizes
+        self.start, self.centres, self.n_iter, self.converged = start, start.copy(), 0, False
+        self.moved = space.n  # how many points changed cluster in the last step
         self.drift = 0.0  # the most that any centre can have gained on another, over all steps
-        self.safe_until = np.zeros(self.space.n, np.float32)  # the drift that each label survives
+        self.safe_until = np.zeros(space.n, np.float32)  # the drift that each label survives
 
     def average(self, max_iter: int, epsilon: float) -> bool:
         """Take the next step, if one is due, and say whether the points need assigning again."""
@@ -170,8 +175,8 @@ class _Run:
         for part in blocks(len(rows), 4 * BLOCK // sum(self.sums.shape)):
             joined, left = labels[part] == clusters, self.labels[rows[part]] == clusters
             change = np.subtract(joined, left, dtype=float)
-            self.sums += change @ self.space.X.take(rows[part], axis=0)
-            self.sizes += change.sum(axis=1, keepdims=True)
+            self.sums += change @ self.space.weighted.take(rows[part], axis=0)
+            self.sizes += (change @ self.space.copies.take(rows[part]))[:, None]
         self.labels[rows] = labels
 
     def finish(self, sums: np.ndarray, sizes: np.ndarray) -> Clustering:
@@ -179,7 +184,7 @@ class _Run:
         centres = self.centres if self.moved else _means(sums, sizes, self.centres)
         sse = space.total_square - np.vdot(centres, 2 * sums - sizes * centres)
         if space.metric != "L2" or sse < 1e-4 * space.total_square:  # Too many digits cancelled.
-            sse = space.errors(centres, self.labels).sum()
+            sse = space.errors(centres, self.labels) @ space.copies
         return Clustering(self.labels, centres, self.start, self.n_iter, float(sse), self.converged)
 
 

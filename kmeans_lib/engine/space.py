@@ -17,7 +17,7 @@ SMALL = 2**12  # With fewer differences than this to take, a short cut costs mor
 def distances(X: ArrayLike, centres: ArrayLike, metric: str = "L2") -> np.ndarray:
     """The distance from every point to every centre, shape (n, k)."""
     space = Space(X, metric)
-    return np.sqrt(space.squared(space.centres(centres))).T
+    return np.sqrt(space.squared(space.centres(centres), space.X)).T
 
 
 def nearest(X: ArrayLike, centres: ArrayLike, metric: str = "L2") -> tuple[np.ndarray, np.ndarray]:
@@ -42,6 +42,8 @@ class Space:
         self.X, self.total_square = _checked(X, "X")
         self.n, self.d = self.X.shape
         self.metric = metric
+        # How many points each row stands for, and their sum. Only `merged` changes these.
+        self.copies, self.weighted = np.ones(self.n), self.X
         # Two float32 estimates of a squared distance s from x are together off by at most
         # _rounding * (s + x.x).
         self._rounding = 10 * (self.d + 4) * 2.0**-24
@@ -54,9 +56,23 @@ class Space:
             raise InputError(f"The points have {self.d} columns, the centres {centres.shape[1]}.")
         return centres.astype(float)
 
-    def squared(self, centres: np.ndarray, which: np.ndarray | None = None) -> np.ndarray:
-        """Exact squared distances from the centres to all or some points, shape (k, points)."""
-        X = self.X if which is None else self.X[which]
+    def merged(self) -> tuple["Space", np.ndarray | slice]:
+        """Each point once, if many repeat as a photograph's colours do, and the row of each."""
+        mix = np.sqrt([2, 3, 5, 7])[: self.d]  # Different points seldom mix to the same number.
+        sample = self.X[:: self.n // 2000 + 1]
+        if self.n > 10_000 and self.d <= 4 and len(np.unique(sample @ mix)) < 0.99 * len(sample):
+            _, rows, copies = np.unique(self.X @ mix, return_inverse=True, return_counts=True)
+            examples = np.empty_like(copies)
+            examples[rows] = np.arange(self.n)
+            space = Space(self.X.take(examples, axis=0), self.metric)
+            if np.array_equal(space.X.take(rows, axis=0), self.X):
+                space.copies, space.total_square = copies.astype(float), self.total_square
+                space.weighted = space.X * space.copies[:, None]
+                return space, rows
+        return self, slice(None)
+
+    def squared(self, centres: np.ndarray, X: np.ndarray) -> np.ndarray:
+        """Exact squared distances from the centres to some points, shape (k, points)."""
         result = np.empty((len(centres), len(X)))
         for rows in blocks(len(X), BLOCK // self.d):
             points = np.asarray(X[rows], float, self._order).T
@@ -71,11 +87,11 @@ class Space:
         return np.concatenate([self._squared_length(gap) for gap in gaps])
 
     def roughly_squared(self, centres: np.ndarray) -> np.ndarray:
-        """Like `squared`, good to 1% at worst, and exact for a point on a centre."""
-        if not self.can_estimate(centres):
-            return self.squared(centres)
+        """Like `squared` for all points, good to 1% at worst, and exact for a point on a centre."""
+        if not self.can_estimate(centres, self.n):
+            return self.squared(centres, self.X)
         result = (self._lift(centres) @ self._lifted.T).astype(float)
-        close = (result <= 100 * self._margin).ravel().nonzero()[0]
+        close = (result <= 100 * self._margin(self._lifted[:, -2])).ravel().nonzero()[0]
         for part in blocks(len(close), BLOCK // self.d):
             which, rows = np.divmod(close[part], self.n)
             result[which, rows] = self._squared_length(self.X[rows] - centres[which])
@@ -89,7 +105,7 @@ class Space:
         """
         runs, k, _ = centres.shape
         labels = np.full((runs, self.n if which is None else len(which)), k)
-        if self.can_estimate(centres):
+        if self.can_estimate(centres, labels.shape[1]):
             codes = np.arange(k, 2 * k, dtype=np.float32)  # A sum of two or more is at least 2k.
             for part, estimate, margin in self._estimates(centres.reshape(-1, self.d), which):
                 estimate = estimate.reshape(runs, k, -1)
@@ -99,8 +115,8 @@ class Space:
             undecided = unsure.nonzero()[0]
             for part in blocks(len(undecided), 16 * BLOCK // (k + self.d)):
                 at = undecided[part]
-                rows = at if which is None else which[at]
-                labels[run, at] = self.squared(centres[run], rows).argmin(axis=0)
+                points = self.X.take(at if which is None else which[at], axis=0)
+                labels[run, at] = self.squared(centres[run], points).argmin(axis=0)
         return labels
 
     def leads(self, centres: np.ndarray, which: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -125,7 +141,7 @@ class Space:
                 points = self._lifted.T.take(which[part], axis=1, mode="wrap")
             else:
                 points = self._lifted[which[part]].T
-            yield part, lifted @ points, self._rounding * points[-2] + 1e-30
+            yield part, lifted @ points, self._margin(points[-2])
 
     def totals(self, labels: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
         """Each cluster's sum, (runs, k, d), and size, (runs, k, 1), from labels, (runs, n)."""
@@ -133,8 +149,8 @@ class Space:
         sums = np.zeros((len(labels) * k, self.d))
         for rows in blocks(self.n, max(4 * BLOCK // sum(sums.shape), 256)):
             members = (labels[:, None, rows] == clusters).astype(float)
-            sums += members.reshape(len(sums), -1) @ self.X[rows]
-        sizes = np.array([np.bincount(row, minlength=k) for row in labels], float)
+            sums += members.reshape(len(sums), -1) @ self.weighted[rows]
+        sizes = np.array([np.bincount(row, self.copies, k) for row in labels])
         return sums.reshape(-1, k, self.d), sizes[..., None]
 
     def _squared_length(self, gaps: np.ndarray) -> np.ndarray:
@@ -144,8 +160,8 @@ class Space:
         np.abs(gaps, out=gaps)
         return (gaps.sum(axis=1) if self.metric == "L1" else gaps.max(axis=1)) ** 2
 
-    def can_estimate(self, centres: np.ndarray) -> bool:
-        worthwhile = self.metric == "L2" and self.n * centres.size > SMALL
+    def can_estimate(self, centres: np.ndarray, points: int) -> bool:
+        worthwhile = self.metric == "L2" and points * centres.size > SMALL
         return worthwhile and self.total_square + np.vdot(centres, centres) < 1e36  # float32's end
 
     @cached_property
@@ -161,9 +177,8 @@ class Space:
         lifted[:, -2], lifted[:, -1] = self._squared_length(points), 1
         return lifted
 
-    @cached_property
-    def _margin(self) -> np.ndarray:
-        return self._rounding * self._lifted[:, -2] + 1e-30
+    def _margin(self, squares: np.ndarray) -> np.ndarray:
+        return self._rounding * squares + 1e-30
 
     def _lift(self, centres: np.ndarray) -> np.ndarray:
         lifted = np.empty((len(centres), self.d + 2), np.float32)
@@ -183,11 +198,10 @@ def _checked(values: ArrayLike, name: str) -> tuple[np.ndarray, float]:
         raise InputError(f"{name} must be real numbers, not {array.dtype}.")
     if array.ndim != 2 or array.size == 0:
         raise InputError(f"{name} must be 2-D with one point a row, not of shape {array.shape}.")
-    parts = (
-        np.asarray(array[rows], float) for rows in blocks(len(array), 4 * BLOCK // array.shape[1])
-    )
+    size = 4 * BLOCK // array.shape[1]
+    parts = (np.asarray(array[rows], float) for rows in blocks(len(array), size))
     total = sum(float(np.vdot(part, part)) for part in parts)
     if not total < 1e290:
         row = np.abs(array).max(axis=1).argmax()
         raise InputError(f"{name}: row {row} holds NaN, infinity or a number too large to square.")
-    return array, total
+    return np.ascontiguousarray(array), total  # `take` would copy any other layout each time.

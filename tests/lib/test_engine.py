@@ -13,6 +13,7 @@ from sklearn.datasets import load_sample_image
 
 from kmeans_lib import data, engine, kmeans, sweep
 from kmeans_lib.engine.space import Space
+from kmeans_lib.engine.starts import STARTS
 from kmeans_lib.errors import InputError
 
 SCIPY = {"L1": "cityblock", "L2": "euclidean", "LInf": "chebyshev"}
@@ -132,8 +133,8 @@ def test_skipping_points_that_cannot_move_changes_nothing(seed, d, k, scale, gap
     X = np.round(8 * cloud(1500, d, seed))  # Whole numbers tie, as a photograph's colours do.
     X[::3] += gap
     runs = []
-    for many, calm in ((np.inf, 0), (0, 0.02), (0, 1)):
-        with patch.multiple(engine.lloyd, MANY=many, CALM=calm):
+    for much, calm in ((np.inf, 0), (0, 0.02), (0, 1)):
+        with patch.multiple(engine.lloyd, MUCH=much, CALM=calm):
             runs.append(sweep(X * scale, [k], 2, "sample", rng=seed).runs[0])
     for plain, *others in zip(*runs, strict=True):
         for run in others:
@@ -145,7 +146,26 @@ def test_late_steps_on_a_photograph_look_at_few_pixels():
     with patch.object(Space, "leads", autospec=True, side_effect=Space.leads) as leads:
         run = kmeans(X, 16, max_iter=300, rng=0)
     assert_array_equal(run.labels, cdist(X, run.centroids).argmin(axis=1))
-    assert len(leads.call_args.args[2]) < len(X) / 20
+    assert len(leads.call_args.args[2]) < len(np.unique(X, axis=0)) / 20
+
+
+@pytest.mark.parametrize("metric", engine.METRICS)
+@pytest.mark.parametrize("channels, scale", [(3, 1), (3, 1 / 255), (1, 1 / 255)])
+def test_a_colour_is_clustered_once_and_counts_for_all_its_pixels(metric, channels, scale):
+    X = load_sample_image("china.jpg")[::4, ::4, :channels].reshape(-1, channels) * scale
+    assert Space(X, metric).merged()[0].n == len(np.unique(X, axis=0)) < len(X)
+    start = X[::3000] + scale * cloud(6, channels)
+    run = kmeans(X, 6, start, metric, 300)
+    with patch.object(Space, "merged", lambda space: (space, slice(None))):
+        plain = kmeans(X, 6, start, metric, 300)
+    assert_array_equal(run.labels, plain.labels)
+    assert_allclose(run.centroids, plain.centroids)
+    assert (run.n_iter, run.sse) == (plain.n_iter, pytest.approx(plain.sse))
+
+
+def test_points_that_differ_only_in_a_tiny_column_are_not_merged():
+    X = np.tile([[1e9, 0], [1e9, 1e-9]], (6000, 1))
+    assert kmeans(X, 2, X[:2]).labels.tolist() == [0, 1] * 6000
 
 
 def test_moving_the_data_far_away_changes_nothing():
@@ -162,7 +182,7 @@ def test_a_start_beyond_the_range_of_float32():
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.int16, np.float32, bool])
 @pytest.mark.parametrize("metric", engine.METRICS)
-@pytest.mark.parametrize("init", engine.STARTS)
+@pytest.mark.parametrize("init", STARTS)
 def test_other_dtypes_give_the_same_result_and_stay_unchanged(dtype, metric, init):
     X = (85 * np.random.default_rng(0).integers(4, size=(200, 12))).astype(dtype)
     X.flags.writeable = False
@@ -187,14 +207,15 @@ def test_kmeansplusplus_draws_by_squared_distance():
 
 def test_greedy_starts_beat_plain_ones():
     X = data.points("flower")
-    plain, greedy = (sweep(X, [8], 30, init, max_iter=0, rng=0).sse for init in engine.STARTS[2:])
+    plain, greedy = (sweep(X, [8], 30, init, max_iter=0, rng=0).sse for init in STARTS[2:])
     assert greedy.mean() < 0.8 * plain.mean()
 
 
 @pytest.mark.parametrize("init", ["sample", "kmeans++", "greedy"])
-def test_repeated_points_are_never_drawn_twice(init):
-    X = np.repeat(cloud(6, 40), 100, axis=0)
-    assert_allclose(sweep(X, [6], 20, init, rng=0).sse, 0, atol=1e-20)
+@pytest.mark.parametrize("scale", [1, 1e-20])
+def test_repeated_points_are_never_drawn_twice(init, scale):
+    X = np.repeat(scale * cloud(6, 40), 100, axis=0)
+    assert_allclose(sweep(X, [6], 20, init, rng=0).sse / scale**2, 0, atol=1e-20)
 
 
 def test_a_range_start_fills_the_bounding_box():
@@ -204,7 +225,7 @@ def test_a_range_start_fills_the_bounding_box():
     assert_allclose(np.cov(share.T), np.eye(2) / 12, atol=0.015)
 
 
-@pytest.mark.parametrize("init", engine.STARTS)
+@pytest.mark.parametrize("init", STARTS)
 def test_a_seed_fixes_the_start_and_a_generator_moves_on(init):
     X, rng = cloud(), np.random.default_rng(3)
     first, second = (kmeans(X, 3, init, rng=rng).initial_centroids for _ in range(2))
