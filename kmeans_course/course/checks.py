@@ -20,6 +20,10 @@ class Concern:
     function: str = ""  # its name in checks.py and hidden/cases.py
     source: str = ""  # or the inline test cell
 
+    @property
+    def exercise(self) -> str:
+        return self.id.partition("-")[0]
+
 
 @dataclass(frozen=True)
 class CheckCell:

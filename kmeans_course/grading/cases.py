@@ -15,6 +15,8 @@ from kmeans_course.course.cells import without_hidden_tests
 from kmeans_course.course.checks import Concern
 from kmeans_course.course.master import Master
 from kmeans_course.grading.kinds import kind_of_case
+from kmeans_course.grading.precedents import Precedents, Witness
+from kmeans_course.sandbox.standin import StandIn
 from kmeans_lib.checks import Verdict, collecting, lab
 from kmeans_lib.errors import InputError
 
@@ -24,6 +26,7 @@ class Cases:
 
     def __init__(self, master: Master, scratch: Path) -> None:
         self._master = master
+        self._precedents = Precedents()
         left_out = shutil.ignore_patterns("catalogue", f"{master.name}.ipynb", *master.files)
         self._folder = Path(shutil.copytree(master.folder, scratch / "lab", ignore=left_out))
         with self._running("the lab"):
@@ -53,9 +56,18 @@ class Cases:
             for name in files:
                 (self._folder / name).unlink(missing_ok=True)
 
+    def judge(self, concern: Concern, answer: StandIn, visible_only: bool) -> Verdict:
+        """As `run`, for an answer in a guest."""
+
+        def cases(witness: Witness) -> Verdict:
+            witness.__signature__ = signature(self.solutions[concern.exercise])
+            return self.run(concern, witness, visible_only)
+
+        return self._precedents.verdict(f"{concern.id} {visible_only}", cases, answer)
+
     def run(self, concern: Concern, answer: Any = None, visible_only: bool = False) -> Verdict:
         """The concern's first verdict that is not a pass. A file's concern needs no answer."""
-        exercise = concern.id.partition("-")[0]
+        exercise = concern.exercise
         with self._running(f"the test {concern.id}"), collecting() as verdicts:
             try:
                 if concern.function:

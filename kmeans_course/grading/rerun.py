@@ -1,7 +1,6 @@
 """Load readings of one notebook into guests, and remember what its statements cost."""
 
 import builtins
-import inspect
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
@@ -72,9 +71,7 @@ class Rerun:
         return self._readings.in_turn(reading) if way.in_turn else reading
 
     @contextmanager
-    def loaded(
-        self, name: str, way: Way, replaced: tuple[str, ...], signature: inspect.Signature
-    ) -> Iterator[Loaded]:
+    def loaded(self, name: str, way: Way, replaced: tuple[str, ...]) -> Iterator[Loaded]:
         limits = {p: self._limit(p, name, way) for p in self.reading(name, way, replaced)}
         places = [place for place, limit in limits.items() if limit is not None]
         placed = self._readings.placed
@@ -84,8 +81,11 @@ class Rerun:
         )
         reference = _reference(self._lesson, replaced)
         files = self._files(steps)
-        program = Program(name, steps, self._exercises, replaced, reference, way.lenient, files)
-        with closing(StandIn(self._sandbox, program, signature)) as stand_in:
+        watched = not all(placed[place].statement.self_contained for place in places)
+        program = Program(
+            name, steps, self._exercises, replaced, reference, way.lenient, watched, files
+        )
+        with closing(StandIn(self._sandbox, program)) as stand_in:
             loaded = Loaded(stand_in)
             self._note(loaded, places, steps)
             yield loaded

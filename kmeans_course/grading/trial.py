@@ -1,6 +1,5 @@
 """Try one answer in each fair way, until it passes or no other way could differ."""
 
-import inspect
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -40,7 +39,6 @@ class Trial:
         self._name, self._concerns = exercise.name, exercise.concerns
         self._cases, self._rerun = cases, rerun
         self._readings = rerun.work.code.readings
-        self._signature = inspect.signature(cases.solutions[exercise.name])
         self._seconds = seconds / len(exercise.concerns)
         self._visible_only = visible_only
         self._hung: set[Concern] = set()
@@ -77,10 +75,10 @@ class Trial:
         """Whether it is a case that the student had that fails here."""
         best = self.best[concern]
         with (
-            self._rerun.loaded(self._name, best.way, best.replaced, self._signature) as loaded,
+            self._rerun.loaded(self._name, best.way, best.replaced) as loaded,
             loaded.stand_in.limited(self._seconds * FIRST_SHARE),
         ):
-            return self._cases.run(concern, loaded.stand_in, visible_only=True).state != "passed"
+            return self._cases.judge(concern, loaded.stand_in, True).state != "passed"
 
     def _ways(self) -> Iterator[Way]:
         ends = self._readings.ends(self._name)
@@ -133,7 +131,7 @@ class Trial:
         self, way: Way, replaced: tuple[str, ...], concerns: list[Concern]
     ) -> dict[Concern, Attempt]:
         found = {}
-        with self._rerun.loaded(self._name, way, replaced, self._signature) as loaded:
+        with self._rerun.loaded(self._name, way, replaced) as loaded:
             self._faults.setdefault(way.lifted, []).extend(loaded.faults)
             self._cut_short |= loaded.cut_short
             stand_in = loaded.stand_in
@@ -141,7 +139,7 @@ class Trial:
                 before = len(stand_in.seen)
                 share = LATER_SHARE if concern in self._hung else FIRST_SHARE
                 with stand_in.limited(self._seconds * share):
-                    verdict = self._cases.run(concern, stand_in, self._visible_only)
+                    verdict = self._cases.judge(concern, stand_in, self._visible_only)
                 if OUT_OF_TIME in verdict.diagnosis:
                     self._hung.add(concern)
                 if verdict.state == "passed" and not loaded.defined:  # it was meant to raise

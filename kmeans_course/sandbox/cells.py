@@ -40,6 +40,7 @@ class Program:
     replaced: tuple[str, ...] = ()  # earlier exercises, whose functions come from the reference
     reference: tuple[str, ...] = ()  # the master's statements that define those, and no others
     lenient: bool = False  # whether a cell goes on after an interruption or one of LOCAL_ERRORS
+    watched: bool = True  # whether its calls may reach a library, and so have to be traced
     files: Mapping[str, bytes] = field(default_factory=dict, compare=False)
 
     @property

@@ -44,7 +44,8 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     answer, report = cells.load(program, begin)
     send(vars(report), replies)
     while request := pickle.load(requests):
-        send(vars(report if answer is None else observe(answer, request)), replies)
+        outcome = report if answer is None else observe(answer, request, program.watched)
+        send(vars(outcome), replies)
 
 
 def send(value: Any, replies: BinaryIO) -> None:

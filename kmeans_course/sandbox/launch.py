@@ -91,10 +91,12 @@ class Launcher:
 
     def _empty_scratch(self) -> None:
         """Leave nothing for the next guest. TemporaryDirectory copes with any permissions."""
-        if left := list(self._work.iterdir()):
-            with TemporaryDirectory(dir=self._work.parent) as bin:
-                for entry in left:
-                    if entry.is_dir() and not entry.is_symlink():
+        for entry in list(self._work.iterdir()):
+            try:
+                entry.unlink()
+            except OSError:
+                with TemporaryDirectory(dir=self._work.parent) as bin:
+                    if not entry.is_symlink():
                         entry.chmod(0o700)
                     entry.rename(Path(bin, entry.name))
 

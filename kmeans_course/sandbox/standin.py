@@ -1,12 +1,11 @@
-"""What a check calls in place of a student's function. Nothing that a guest says is trusted."""
+"""The marker's end of a student's function. Nothing that a guest says is trusted."""
 
 import builtins
-import inspect
 import json
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from kmeans_course.sandbox import pickling
 from kmeans_course.sandbox.backends import Sandbox
@@ -28,17 +27,24 @@ class _Stopped(Exception):
     """The guest will answer no more."""
 
 
+class Call(NamedTuple):
+    """A request, ready to be sent to any number of guests."""
+
+    request: Request
+    pickled: bytes
+
+    @classmethod
+    def of(cls, request: Request) -> Self:
+        return cls(request, pickling.dumps(request))
+
+
 class StandIn:
     """Runs one answer in a guest, and starts another guest if a step or a check kills it."""
 
-    def __init__(
-        self, sandbox: Sandbox, program: Program, signature: inspect.Signature | None = None
-    ) -> None:
-        self.__signature__ = signature
-        self.called_directly = False
+    def __init__(self, sandbox: Sandbox, program: Program) -> None:
         self.lacks = ""  # what WebAssembly lacks and the answer seemed to need
         self.passed_over: dict[int, str] = {}  # why each step that ended its guest did so
-        self.seen: list[Observation] = []  # each reply to `observe` that held an error
+        self.seen: list[Observation] = []  # each reply that held an error
         self._sandbox = sandbox
         self._program = program
         self._lines = program.lines
@@ -81,11 +87,12 @@ class StandIn:
                     self.passed_over[self._step] = stop.stopped
         return self._report
 
-    def observe(self, request: Request) -> Observation:
+    def reply(self, call: Call) -> Observation:
+        request = call.request
         if self._stop or self.load().stopped:
             return replace(self._stop or self._report)
         try:
-            outcome = self._trusted(self._exchange(request))
+            outcome = self._trusted(self._exchange(call.pickled))
             if not (outcome.error or len(outcome.values) == request.times):
                 raise _Stopped(CRASHED)
         except _Stopped as stopped:
@@ -95,16 +102,8 @@ class StandIn:
             self.seen.append(outcome)
         if self._sandbox.backend == "wasm":
             self.lacks = self.lacks or gaps.lacking(request, outcome, self._lines)
-        arguments = len(request.args) + len(request.kwargs)
-        return replace(outcome, changed=min(outcome.changed, arguments))
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        """For test cells that use a plain `assert`. Arrays and tuples come back as lists."""
-        self.called_directly = True
-        outcome = self.observe(Request(args, kwargs))
-        assert not outcome.delegated, f"the answer uses {outcome.delegated}"
-        assert not outcome.error, outcome.stopped or f"{outcome.error}: {outcome.message}"
-        return outcome.values[0]
+        outcome.changed = min(outcome.changed, len(request.args) + len(request.kwargs))
+        return outcome
 
     def _load(self) -> Observation:
         launcher, steps = self._sandbox.launcher, self._program.steps
@@ -112,7 +111,8 @@ class StandIn:
         watchdog = Watchdog(self._guest.process, launcher.most_memory, launcher.slowness)
         self._watchdog = self._running.enter_context(closing(watchdog))
         watchdog.allow(self._load_seconds)
-        reply = self._exchange((replace(self._program, files={}), set(self.passed_over)))
+        program = replace(self._program, files={})
+        reply = self._exchange(pickling.dumps((program, set(self.passed_over))))
         while type(reply) is int:
             if not self._step < reply < len(steps) or reply in self.passed_over:
                 raise _Stopped(CRASHED)
@@ -128,9 +128,8 @@ class StandIn:
         self.close()
         return _stopped(reason)
 
-    def _exchange(self, *messages: Any) -> Any:
+    def _exchange(self, pickled: bytes = b"") -> Any:
         assert self._guest
-        pickled = b"".join(map(pickling.dumps, messages))
         self._watchdog.awaited = object()
         try:
             self._guest.send(pickled)

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from kmeans_course.course.magics import parsed
@@ -21,6 +21,9 @@ _LINE = re.compile(r".*?(?:\r\n|\r|\n|\Z)")
 _CHECK = re.compile(r"(?:with )?check\('(\w+)'|progress\('|hand_in\(|_find_lab\(")
 _IDLE = re.compile(rf"get_ipython\(\)\.(system\(|run_\w+_magic\('({'|'.join(IDLE)})')")
 _REFLECTION = {"eval", "exec", "get_ipython", "globals", "setattr", "vars", "__import__"}
+# Code that imports only these has no honest way to a k-means library.
+_BASIC = "numpy|math|random|itertools|functools|collections|statistics|typing|copy|heapq"
+_BASIC_IMPORT = re.compile(rf"^ *(import ({_BASIC})\b[\w. ]*$|from ({_BASIC})\b\S* import )", re.M)
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,11 @@ class Statement:
     opaque: bool = False  # it may bind or read names that it does not spell out
     empty: bool = False  # a function that holds nothing but its stub
     unfinished: bool = False  # a function that returns nothing, and raises NotImplementedError
+
+    @cached_property
+    def self_contained(self) -> bool:
+        """Whether it plainly brings in nothing but NumPy and Python's own basics."""
+        return not (self.opaque or re.search("import|__", _BASIC_IMPORT.sub("", self.text)))
 
 
 @lru_cache(maxsize=1024)

@@ -33,7 +33,6 @@ class Request:
     may_use: str = ""  # the name of a provided function that may call the engine
     through: Callable[..., Any] | None = None  # called as through(answer, *args), if given
     count_steps: int = 0  # count the first call's lines of Python, and end it after this many
-    watched: bool = True  # whether to notice libraries, steps and changed arguments, which is slow
 
 
 @dataclass
@@ -54,7 +53,8 @@ class _TooManySteps(BaseException):
     """Not an Exception, so that the answer's own `except Exception` lets it pass."""
 
 
-def observe(function: Callable[..., Any], request: Request) -> Observation:
+def observe(function: Callable[..., Any], request: Request, watched: bool = True) -> Observation:
+    """Only a `watched` call is seen to use a library. That takes it about twice as long."""
     outcome = Observation()
     function = partial(request.through, function) if request.through else function
     given = [*request.args, *request.kwargs.values()]
@@ -62,19 +62,20 @@ def observe(function: Callable[..., Any], request: Request) -> Observation:
     capped: Any = CappedOutput(printed := io.StringIO(), PRINT_LIMIT)
     with redirect_stdout(capped), redirect_stderr(capped):
         try:
-            with _watching(request, outcome) if request.watched else nullcontext():
-                outcome.values.append(_call(function, request, mine))
+            with _watching(request, outcome) if watched or request.count_steps else nullcontext():
+                result = _call(function, request, mine)
+            outcome.values.append(None if request.count_steps else plain(result))
             for _ in range(request.times - 1):
                 mine = [
                     used if isinstance(used, np.random.Generator) else copy.deepcopy(original)
                     for original, used in zip(given, mine, strict=True)
                 ]
-                outcome.values.append(_call(function, request, mine))
+                outcome.values.append(plain(_call(function, request, mine)))
         except (Exception, SystemExit) as error:
             describe(error, outcome)
         except _TooManySteps:
             describe(RuntimeError(f"more than {request.count_steps:,} lines were run"), outcome)
-    pairs = enumerate(zip(given, mine, strict=True), 1) if request.watched else ()
+    pairs = enumerate(zip(given, mine, strict=True), 1)
     outcome.changed = next((n for n, (old, new) in pairs if _differ(old, new)), 0)
     outcome.printed = printed.getvalue()
     return outcome
@@ -96,10 +97,12 @@ def describe(error: BaseException, outcome: Observation) -> None:
 def _call(function: Callable[..., Any], request: Request, arguments: list[Any]) -> Any:
     split = len(request.args)
     keywords = dict(zip(request.kwargs, arguments[split:], strict=True))
-    return plain(function(*arguments[:split], **keywords))
+    return function(*arguments[:split], **keywords)
 
 
 def _differ(old: Any, new: Any) -> bool:
+    if isinstance(old, np.ndarray) and not old.dtype.hasobject:
+        return old.shape != new.shape or old.tobytes() != new.tobytes()
     return isinstance(old, np.ndarray | list) and plain(old) != plain(new)
 
 
@@ -146,7 +149,7 @@ def _watching(request: Request, outcome: Observation) -> Iterator[None]:
             caller = frame.f_back
             counted = caller.f_trace is on_line or caller.f_code is _call.__code__
             if counted and frame.f_code.co_name != "_find_and_load":  # imports are free
-                return None if frame.f_code is plain.__code__ else on_line
+                return on_line
         return None
 
     def on_line(frame: FrameType, event: str, arg: Any) -> Any:

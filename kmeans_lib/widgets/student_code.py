@@ -81,7 +81,7 @@ class StudentCode:
             raise Unwritten(name)
         try:
             with time_limit(SECONDS):
-                seen = observe(function, Request(args, {}, watched=False))
+                seen = observe(function, Request(args, {}), watched=False)
         except TimeoutError:
             seen = Observation(error="TimeoutError")
         self.printed = seen.printed or self.printed

@@ -17,12 +17,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kmeans_course.grading.precedents import Witness
 from kmeans_course.sandbox import backends, canary, confine, launch
 from kmeans_course.sandbox.backends import Sandbox
 from kmeans_course.sandbox.cells import Program, Step
 from kmeans_course.sandbox.launch import SandboxError
 from kmeans_course.sandbox.pickling import dumps
-from kmeans_course.sandbox.standin import CRASHED, StandIn
+from kmeans_course.sandbox.standin import CRASHED, Call, StandIn
 from kmeans_course.sandbox.wasm import runtime
 from kmeans_lib.checks import euclidean, lab
 from kmeans_lib.checks.observe import OUT_OF_TIME, Observation, Request
@@ -57,7 +58,7 @@ def standing_in(sandbox, body, *steps, files=None):
 
 def call(sandbox, body, *args, seconds=20, **options):
     with standing_in(sandbox, body) as stand_in, stand_in.limited(seconds):
-        return stand_in.observe(Request(args, {}, **options))
+        return stand_in.reply(Call.of(Request(args, {}, **options)))
 
 
 def value(sandbox, body, *args, **options):
@@ -139,7 +140,7 @@ def test_pools_event_loops_and_progress_bars_work(sandbox, body):
 def test_a_step_that_hangs_or_crashes_is_passed_over(sandbox):
     steps = "a = 1", "while True: pass", "import os; os._exit(0)", "b = 2"
     with standing_in(sandbox, "return a + b", *steps) as stand_in, stand_in.limited(20):
-        assert stand_in() == 3
+        assert Witness(stand_in, "f")() == 3
     assert stand_in.passed_over == {1: OUT_OF_TIME, 2: CRASHED}
 
 
@@ -147,9 +148,9 @@ def test_a_step_that_hangs_or_crashes_is_passed_over(sandbox):
 def test_a_hang_ends_its_own_concern_only(sandbox, hang):
     with standing_in(sandbox, f"if args:\n    {hang}\nreturn 1") as stand_in:
         with stand_in.limited(0.3):
-            assert stand_in.observe(Request((1,), {})).stopped == OUT_OF_TIME
+            assert stand_in.reply(Call.of(Request((1,), {}))).stopped == OUT_OF_TIME
         with stand_in.limited(20):
-            assert stand_in() == 1
+            assert Witness(stand_in, "f")() == 1
 
 
 def test_a_sleeper_is_ended_where_every_process_seems_to_run(sandboxes, monkeypatch):
@@ -171,7 +172,7 @@ return seen, np.random.default_rng().random(), __import__('random').random(), ha
     found = []
     for _ in range(2):
         with standing_in(sandbox, body, files={"in/data.txt": b"given"}) as stand_in:
-            found.append(stand_in())
+            found.append(Witness(stand_in, "f")())
     assert found[0] == found[1]
     assert found[0][0] == [["in"], "given", "warn", False]
 
@@ -248,7 +249,7 @@ def test_what_landlock_denies(sandboxes, tmp_path):
 )
 def test_what_webassembly_lacks_is_named(wasm, body, argument, lacks):
     with standing_in(wasm, body) as stand_in:
-        stand_in.observe(Request((argument,), {}))
+        stand_in.reply(Call.of(Request((argument,), {})))
     assert stand_in.lacks == lacks
 
 

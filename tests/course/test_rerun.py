@@ -228,9 +228,9 @@ def programs(monkeypatch):
     """Each program that is loaded into a guest."""
     found = []
 
-    def spy(sandbox, program, signature):
+    def spy(sandbox, program):
         found.append(program)
-        return StandIn(sandbox, program, signature)
+        return StandIn(sandbox, program)
 
     monkeypatch.setattr(rerun, "StandIn", spy)
     return found
