@@ -26,7 +26,7 @@ class Table(NamedTuple):
     names: list[str]  # of the d columns
     summary: str
     sheet: Sheet
-    rows: np.ndarray  # (n,): where each point is in the sheet
+    used: np.ndarray  # whether each row of the sheet is among the points
     middle: np.ndarray  # what standardising took from each column
     spread: np.ndarray  # and divided it by
 
@@ -36,7 +36,7 @@ class Table(NamedTuple):
     def save(self, labels: np.ndarray, path: Path) -> None:
         """Write every row and column as CSV, and a cluster for each row that was used."""
         _, header, rows, numbers, _, separator = self.sheet
-        cluster = dict(zip(self.rows.tolist(), map(str, labels.tolist()), strict=True))
+        cluster = dict(zip(np.flatnonzero(self.used), labels, strict=True))
         title = "new " * sum(name.endswith("cluster") for name in header) + "cluster"
         with open(path, "w", encoding="utf-8-sig", newline="") as file:
             out = csv.writer(file, delimiter=separator if separator in ";\t" else ",")
@@ -68,17 +68,16 @@ def choose(sheet: Sheet, columns: Sequence[str | int] = (), standardise: bool = 
     if standardise:
         middle, spread = X.mean(axis=0), np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1)
         X = (X - middle) / spread
-    names, lines = [names[at] for at in used], [row.line for row in sheet.rows]
-    dropped = [str(lines[row]) for row in np.flatnonzero(~whole)]
+    names, lines = [names[at] for at in used], np.array([row.line for row in sheet.rows])
     shown = _listed(names, 40 if sheet.header else 5)
-    summary = f"Used {len(used)} of {width} columns{', standardised' * standardise}: {shown}"
-    summary += f"\nLeft out: {unused}" * bool(unused)
-    summary += f"\nUsed {len(X)} of {len(lines)} rows" + f", from line {lines[0]}" * (lines[0] > 1)
-    summary += (
-        f"\nLeft out for gaps or as totals: {len(dropped)} (line {_listed(dropped, 5)})"
-        * bool(dropped)
-    )
-    return Table(X, names, summary, sheet, np.flatnonzero(whole), middle, spread)
+    dropped = _listed([*map(str, lines[~whole])], 5)
+    summary = [
+        f"Used {len(used)} of {width} columns{', standardised' * standardise}: {shown}",
+        unused and f"Left out: {unused}",
+        f"Used {len(X)} of {len(lines)} rows" + (f", from line {lines[0]}" if lines[0] > 1 else ""),
+        dropped and f"Left out for gaps or as totals: {len(lines) - len(X)} (line {dropped})",
+    ]
+    return Table(X, names, "\n".join(filter(None, summary)), sheet, whole, middle, spread)
 
 
 def _names(sheet: Sheet) -> list[str]:
@@ -98,12 +97,13 @@ def _flaw(sheet: Sheet, column: int) -> str:
     missing = np.isnan(sheet.numbers[:, column])
     values = sheet.numbers[~missing, column]
     cells = (sheet.rows[row].cells[column] for row in np.flatnonzero(missing))
-    words = [cell for cell in cells if not GAP.fullmatch(cell)]
+    unread = [cell for cell in cells if not GAP.fullmatch(cell)]
+    words = [cell for cell in unread if not is_number(cell)]  # not those with another decimal mark
     if len(words) > len(values) or len({*words}) > max(10, len(values) / 100):
         return "text"
     if column in sheet.classes:
         return "a class"
-    if missing.mean() > 0.5:
+    if len(values) + len(unread) < len(missing) / 2:
         return "mostly gaps"
     if (values % 1).any() or sheet.numbers.shape[1] == 1:
         return ""

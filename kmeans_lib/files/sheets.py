@@ -77,10 +77,13 @@ def read(path: str | Path, limit: int = MAX_BYTES) -> Sheet:
         raise InputError(f"{name}: there are no numbers in the file.")
     header = [title.strip("'\"") for title, _ in arff]
     classes = [column for column, (_, numeric) in enumerate(arff) if not numeric]
-    top, end = rows[0].cells, rows[-1].cells
-    if top[:2] == [str(len(rows) - 1), str(len(end) - 1)] and is_text(top[-1]) > is_text(end[-1]):
-        rows, classes = rows[1:], [len(end) - 1]  # scikit-learn's "rows, columns, class names"
-    elif not arff:
+    last = [*filter(None, rows[-1].cells)]
+    for at, (_, top) in enumerate(rows[:9], 1):  # scikit-learn's "rows, columns, class names"
+        counts = top[:2] == [str(len(rows) - at), str(len(last) - 1)]
+        if counts and any(map(is_text, top)) and not any(map(is_text, last)):
+            rows, classes = rows[at:], [len(last) - 1]
+            break
+    if not (arff or classes):
         header, rows = _under_header(rows)
     sheet = Sheet(name, header, rows, np.empty(0), classes, separator)
     _square(sheet)

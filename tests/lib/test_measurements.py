@@ -62,8 +62,11 @@ def test_the_measurements_are_found_and_the_rest_is_reported(read, text, names, 
     "file, load",
     [("iris", load_iris), ("wine_data", load_wine), ("breast_cancer", load_breast_cancer)],
 )
-def test_scikit_learns_files_give_what_it_loads_from_them(file, load):
-    assert (data.points(files("sklearn.datasets.data") / f"{file}.csv") == load().data).all()
+def test_scikit_learns_files_give_what_it_loads_from_them(read, file, load):
+    path = files("sklearn.datasets.data") / f"{file}.csv"
+    assert (data.points(path) == load().data).all()
+    from_a_spreadsheet = "Measurements,,\n,,\n" + path.read_text().replace("\n", ",\n")
+    assert np.array_equal(read(from_a_spreadsheet).X, load().data)
 
 
 @pytest.mark.parametrize(
@@ -100,6 +103,7 @@ def test_points_prints_the_summary_of_a_file_only(tmp_path, capsys):
     [
         (TREES + "oak,about 3,1,0", (), "line 5, column 2: 'about 3' is not a number"),
         (TREES + "oak,1,2,0,9", (), "line 5: this row has length 5"),
+        ("a;b\n1,5;2.5\n3,5;4.5\n5,5;6.5", (), "line 2, column 2: '2.5' is not a number like"),
         (TREES, ["kind"], "line 2, column 1: 'oak'"),
         (TREES, ["lenght"], "Did you mean len"),
         ("id,kind\n1,oak\n2,elm", (), "no column is a measurement"),
