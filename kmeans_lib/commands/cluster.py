@@ -1,70 +1,56 @@
 """`kmeans-lab cluster` and `kmeans-lab plot-means`: k-means on any points, outside a notebook."""
 
-from collections.abc import Sequence
+from argparse import Namespace
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 
 from kmeans_lib import data, engine
+from kmeans_lib.commands.cli import METRICS, STARTS
 from kmeans_lib.errors import InputError
 from kmeans_lib.files import sheets
 
 MAX_PICTURES = 200
 
 
-def cluster(
-    source: str,
-    k: int,
-    init: str,
-    metric: str,
-    max_iter: int,
-    epsilon: float | None,
-    seed: int,
-    experiments: int,
-    output: Path | None,
-    plot: Path | None,
-    verbose: bool,
-    columns: Sequence[str] = (),
-    standardise: bool = False,
-    save_table: Path | None = None,
-) -> int:
-    table = data.table(source, columns, standardise)
-    _check_destinations(Path(source).expanduser(), output, plot, save_table)
+def cluster(options: Namespace) -> int:
+    table = data.table(options.input, options.columns, options.standardise)
+    source = Path(options.input).expanduser()
+    _check_destinations(source, options.output, options.plot, options.save_table)
     print(table.summary)
-    X, epsilon = table.X, (0 if standardise else 0.1) if epsilon is None else epsilon
-    best, sses, steps = None, [], []
-    for own_seed in range(seed, seed + experiments):
-        run = engine.kmeans(X, k, init, metric, max_iter, own_seed, epsilon=epsilon)
+    X, k, init, metric = table.X, options.k, STARTS[options.init], METRICS[options.dist]
+    epsilon = (0 if options.standardise else 0.1) if options.epsilon is None else options.epsilon
+    lowest, sses, steps = np.inf, [], []
+    for seed in range(options.seed, options.seed + options.numexperiments):
+        run = engine.kmeans(X, k, init, metric, options.iter, seed, epsilon=epsilon)
         ending = "converged" if run.converged else "did not converge"
-        print(f"Seed {own_seed}: SSE {run.sse:.10g}, iterations {run.n_iter}, {ending}")
-        if verbose:
+        print(f"Seed {seed}: SSE {run.sse:.10g}, iterations {run.n_iter}, {ending}")
+        if options.verbose:
             for number, sse in enumerate(_history(X, run, metric)[1]):
                 print(f"  iteration {number}: SSE {sse:.10g}")
             print("  cluster sizes:", *np.bincount(run.labels, minlength=k))
+        if run.sse < lowest:
+            best, lowest = run, run.sse
         sses.append(run.sse)
         steps.append(run.n_iter)
-        best = run if best is None or run.sse < best.sse else best
-    print(f"Average SSE: {fmean(sses):.10g}")
-    print(f"Average iterations: {fmean(steps):.10g}")
-    assert best
-    if output:
-        np.savetxt(output, table.in_units(best.centroids), "%s", ",", encoding="utf-8")
-    if save_table:
-        table.save(best.labels, save_table)
-    if plot:
-        _plot(
-            X, [name + ", standardised" * standardise for name in table.names], best, metric, plot
-        )
+    print(f"Average SSE: {fmean(sses):.10g}\nAverage iterations: {fmean(steps):.10g}")
+    if options.output:
+        np.savetxt(options.output, table.in_units(best.centroids), "%s", ",", encoding="utf-8")
+    if options.save_table:
+        table.save(best.labels, options.save_table)
+    if options.plot:
+        names = [name + ", standardised" * options.standardise for name in table.names]
+        _plot(X, names, best, metric, options.plot)
     return 0
 
 
-def plot_means(file: Path, output: Path | None) -> int:
+def plot_means(options: Namespace) -> int:
     from kmeans_lib import plots  # Importing matplotlib takes longer than most runs.
 
-    output = output or file.with_suffix(".png")
+    file = options.file
     rows, _ = sheets.read_numbers(file)
-    _check_destinations(file, output)
+    _check_destinations(file, output := options.output or file.with_suffix(".png"))
     if len(rows) > MAX_PICTURES:
         raise InputError(f"{file.name} has {len(rows)} rows, and the limit is {MAX_PICTURES}.")
     titles = [f"row {row}" for row in range(len(rows))]
@@ -80,15 +66,13 @@ def plot_means(file: Path, output: Path | None) -> int:
 
 def _check_destinations(source: Path, *destinations: Path | None) -> None:
     for path in filter(None, destinations):
-        if path.resolve() == source.resolve():
+        if path.exists() and source.exists() and path.samefile(source):
             raise InputError(f"{path} is the input, and writing there would destroy it.")
         if not path.parent.is_dir():
             raise InputError(f"{path} cannot be written: there is no folder {path.parent}.")
 
 
-def _history(
-    X: np.ndarray, run: engine.Clustering, metric: str
-) -> tuple[list[np.ndarray], list[float]]:
+def _history(X: np.ndarray, run: engine.Clustering, metric: str) -> tuple[list, list[float]]:
     """The centres and the SSE at the start of a run and after each of its steps."""
     path = [run.initial_centroids]
     for _ in range(run.n_iter):

@@ -6,6 +6,8 @@ import re
 import shutil
 import tarfile
 import time
+from argparse import Namespace
+from collections.abc import Iterable
 from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,12 +22,13 @@ from kmeans_lib.files.notebooks import BACKUPS, Notebook, choose, is_clutter, la
 MOST_FILES, MOST_BYTES = 2_000, 20 * 2**20  # that code can open without naming them
 
 
-def check(target: str | None, timeout: int) -> int:
-    return 1 if _examine(find(target, sure=False), timeout)[0].failures else 0
+def check(options: Namespace) -> int:
+    standing, _ = _examine(find(options.target, sure=False), options.timeout)
+    return 1 if standing.failures else 0
 
 
-def pack(target: str, id: str, format: str, timeout: int) -> int:
-    write_archive(find(target), id, format, timeout)
+def pack(options: Namespace) -> int:
+    write_archive(find(options.target), options.id, options.format, options.timeout)
     return 0
 
 
@@ -93,9 +96,7 @@ def _examine(notebook: Notebook, timeout: int) -> tuple[Standing, list[str]]:
     small = [name for name, total in totals if total <= MOST_BYTES]
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         (copy := Path(folder, "copy").resolve()).mkdir()
-        for name in {*small, *named, *public} & sizes.keys():
-            (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(notebook.folder / name, copy / name)
+        copy_files({*small, *named, *public} & sizes.keys(), notebook.folder, copy)
         (trial := Trial(notebook, copy, timeout)).finish(notebook)
     standing = Standing(notebook, trial.verdicts)
     failed = [verdict for verdict in standing.failures if verdict.state in ("failed", "delegated")]
@@ -103,6 +104,12 @@ def _examine(notebook: Notebook, timeout: int) -> tuple[Standing, list[str]]:
         print(f"\n{paragraph}")
     opened = {name for name in sizes if str(copy / name) in trial.opened}
     return standing, sorted(named | opened - public)
+
+
+def copy_files(names: Iterable[str], source: Path, target: Path) -> None:
+    for name in names:
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / name, target / name)
 
 
 def _sizes(folder: Path) -> dict[str, int]:

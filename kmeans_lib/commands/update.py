@@ -4,34 +4,33 @@ import json
 import shutil
 import time
 import uuid
+from argparse import Namespace
+from filecmp import cmpfiles
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
-from kmeans_lib.commands.handin import find
+from kmeans_lib.commands.handin import copy_files, find
 from kmeans_lib.errors import InputError
 from kmeans_lib.files.notebooks import Cell, Notebook, digest, manifest
 
 
-def update(bundle: Path, target: str | None) -> int:
+def update(options: Namespace) -> int:
     with TemporaryDirectory() as unzipped:
-        new = _release(bundle, Path(unzipped))
-        old = find(target or new.lab)
+        new = _release(options.bundle, Path(unzipped))
+        old = find(options.target or new.lab)
         if old.lab != new.lab or old.folder.samefile(new.folder):
-            raise InputError(f"{bundle} is not another release of {old.path}.")
+            raise InputError(f"{options.bundle} is not another release of {old.path}.")
         content = new.content | {"cells": _merged(old, new)}
         fresh = set(new.about["public"]) - {n for n in new.files if (old.folder / n).exists()}
-        files = {name: (new.folder / name).read_bytes() for name in fresh}
-        files[old.path.name] = json.dumps(content, indent=1).encode()
+        same, _, _ = cmpfiles(old.folder, new.folder, fresh, shallow=False)
+        replaced = [name for name in fresh - set(same) if (old.folder / name).exists()]
         (backups := old.folder / "before-update").mkdir(exist_ok=True)
         kept = Path(mkdtemp(prefix=time.strftime("%Y-%m-%d-%H%M-"), dir=backups))
-        for name, replacement in files.items():
-            if (path := old.folder / name).exists() and path.read_bytes() != replacement:
-                (kept / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(path, kept / name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(replacement)
+        copy_files([old.path.name, *replaced], old.folder, kept)
+        copy_files(fresh, new.folder, old.folder)
+        old.path.write_text(json.dumps(content, indent=1), "utf-8")
         shutil.rmtree(old.folder / "kmeans_lib", ignore_errors=True)
         shutil.copytree(new.folder / "kmeans_lib", old.folder / "kmeans_lib", dirs_exist_ok=True)
     print(f"{old.path} now holds your work in the new release. The old files are in {kept}.")

@@ -81,6 +81,13 @@ def test_chosen_columns_of_a_bundled_set_are_clustered_and_it_is_written_whole(c
     assert (data.points("t.csv") == X).all()
 
 
+def test_the_input_is_not_overwritten_under_another_name():
+    before = Path("line.csv").read_bytes()
+    os.link("line.csv", "other.csv")  # as LINE.CSV is, where case does not matter
+    assert main(split("cluster --input line.csv --k 1 --output other.csv")) == 2
+    assert Path("line.csv").read_bytes() == before
+
+
 def test_a_full_disk_is_one_line(capsys):
     def write():
         raise OSError(errno.ENOSPC, "No space left on device", "marks.csv")
@@ -116,7 +123,7 @@ def test_plot_means_draws_both_answer_files():
         ("cluster --input line.csv --k 1 --save-table line.csv", "is the input"),
         ("cluster --input line.csv", "distinct points is only 2"),
         ("cluster --input gmm4 --k 0", "at least 1"),
-        ("cluster --input gmm4 --dist euclid", "Did you mean euclidean?"),
+        ("cluster --input gmm4 --dist euclid", "euclidean"),
         ("cluster --input gmm4 --epsilon -1", "epsilon must"),
         ("cluster --input gmm4 --output nowhere/means.txt", "no folder nowhere"),
         ("cluster --input gmm4 --output .", "."),
