@@ -114,6 +114,6 @@ def _summary(verdicts: list[Verdict]) -> tuple[str, str]:
         return "✗", "hands its work to a library, so it earns nothing"
     if failed := [verdict.concern for verdict in verdicts if verdict.state == "failed"]:
         return "✗", f"not yet: {'; '.join(failed)}"
-    if pending := [verdict.diagnosis for verdict in verdicts if verdict.state != "passed"]:
-        return "○", pending[0].rstrip(".")
+    if pending := next((verdict for verdict in verdicts if verdict.state != "passed"), None):
+        return "○", pending.diagnosis.partition(". ")[0].rstrip(".")  # Its check gives the advice.
     return "✓", "passed"

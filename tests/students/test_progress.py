@@ -33,7 +33,7 @@ def test_it_judges_the_function_in_the_kernel_not_the_saved_one(progress, folder
         (RIGHT, "✓ double     passed"),
         (f"{RIGHT}\ncheck = 3", "✓ double     passed"),
         (WRONG, "✗ double     not yet: three"),
-        (STUB.format("double"), "○ double     not written yet"),
+        (STUB.format("double"), "○ double     not written yet\n"),
         ("", "Run all the cells above"),
         ("import kmeans_lib\ndef double(x): kmeans_lib.kmeans([[1]], 1)", "earns nothing"),
     ]:
