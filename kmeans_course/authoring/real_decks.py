@@ -1,5 +1,6 @@
 """Fetch the 777 tournament decks, which may not be passed on with the kit."""
 
+import csv
 import gzip
 import hashlib
 import io
@@ -7,6 +8,7 @@ import json
 import re
 import tarfile
 import zlib
+from collections.abc import Iterable
 from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
@@ -14,7 +16,7 @@ from urllib.request import urlopen
 from kmeans_course.course.atomic import replacing
 from kmeans_lib.data import REAL_DECKS
 from kmeans_lib.errors import InputError
-from kmeans_lib.files.decks import parse, save_decks
+from kmeans_lib.files.decks import parse
 from kmeans_lib.files.tables import decode
 
 COMMIT = "04f97303adddae5bbae0212d2da463f5a01c76c0"
@@ -37,6 +39,13 @@ def fetch(root: Path, url: str = URL) -> Path:
     with replacing(path) as partial:
         save_decks(decks, partial)
     return path
+
+
+def save_decks(decks: Iterable[Iterable[str]], path: Path) -> None:
+    """Write one deck a row, as `data.decks` reads them. The same decks give the same bytes."""
+    table = io.StringIO()
+    csv.writer(table).writerows(decks)
+    path.write_bytes(gzip.compress(table.getvalue().encode("utf-8"), mtime=0))
 
 
 def fingerprint(decks: list[list[str]]) -> str:

@@ -11,8 +11,8 @@ from kmeans_course.gradebook.people import Person
 from kmeans_course.gradebook.roster import Owner, Roster
 from kmeans_course.gradebook.totals import Mark, figure
 from kmeans_course.lms.archives import Member
-from kmeans_course.lms.spreadsheets import Table
-from kmeans_course.lms.worksheet import Lines, Row, Worksheet
+from kmeans_course.lms.spreadsheets import Lines, Table
+from kmeans_course.lms.worksheet import Row, Worksheet
 
 
 class System:

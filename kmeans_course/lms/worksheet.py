@@ -11,12 +11,12 @@ from pathlib import Path
 from kmeans_course.gradebook.names import comparable
 from kmeans_course.gradebook.people import Person
 from kmeans_course.gradebook.roster import Owner
+from kmeans_course.lms.spreadsheets import Lines
 from kmeans_lib.errors import InputError
 
 EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 NUMBERED = re.compile(r"(\D*)(\d+)")
 MAX_TITLE_ROWS = 10
-Lines = list[tuple[int, list[str]]]  # each row with the number of its line
 
 
 @dataclass(eq=False)

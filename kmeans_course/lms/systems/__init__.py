@@ -3,6 +3,7 @@
 from datetime import tzinfo
 from pathlib import Path
 
+from kmeans_course.lms.spreadsheets import read_rows
 from kmeans_course.lms.system import Download, Source, System
 from kmeans_course.lms.systems.blackboard import Blackboard
 from kmeans_course.lms.systems.brightspace import Brightspace
@@ -11,7 +12,6 @@ from kmeans_course.lms.systems.folders import Folders
 from kmeans_course.lms.systems.moodle import Moodle
 from kmeans_course.lms.worksheet import Worksheet
 from kmeans_lib.errors import InputError
-from kmeans_lib.files.tables import read_rows
 
 # Those whose file names are the hardest to mistake come first.
 SYSTEMS: dict[str, System] = {
@@ -31,7 +31,7 @@ def read_download(source: Source) -> Download:
 
 
 def read_worksheet(path: Path, zone: tzinfo) -> Worksheet:
-    lines: list[tuple[int, list[str]]] = list(read_rows(path))
+    lines = read_rows(path)
     # Canvas goes by titles alone, so it is asked before Moodle, which also goes by looks.
     for system in reversed(SYSTEMS.values()):
         if sheet := system.worksheet(path, lines, zone):

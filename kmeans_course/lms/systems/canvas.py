@@ -12,9 +12,9 @@ from kmeans_course.gradebook.people import Person
 from kmeans_course.gradebook.roster import Origin, Owner
 from kmeans_course.gradebook.totals import MAX_LISTED, Mark, figure
 from kmeans_course.lms.archives import Member, tarred, zipped
-from kmeans_course.lms.spreadsheets import Table, as_text
+from kmeans_course.lms.spreadsheets import Lines, Table, as_text
 from kmeans_course.lms.system import Claim, Download, Results, Return, Source, System
-from kmeans_course.lms.worksheet import MAX_TITLE_ROWS, Lines, Row, Worksheet, maximum_in, positions
+from kmeans_course.lms.worksheet import MAX_TITLE_ROWS, Row, Worksheet, maximum_in, positions
 from kmeans_course.pages.feedback import is_ready
 from kmeans_lib.errors import InputError
 

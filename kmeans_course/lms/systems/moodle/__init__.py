@@ -11,11 +11,11 @@ from kmeans_course.gradebook.people import Person
 from kmeans_course.gradebook.roster import Owner
 from kmeans_course.gradebook.totals import Mark
 from kmeans_course.lms.archives import Member
-from kmeans_course.lms.spreadsheets import Table, as_text
+from kmeans_course.lms.spreadsheets import Lines, Table, as_text
 from kmeans_course.lms.system import Claim, Download, Results, Return, Source, System
 from kmeans_course.lms.systems.moodle.columns import find_columns
 from kmeans_course.lms.systems.moodle.worksheet import GradingWorksheet
-from kmeans_course.lms.worksheet import Lines, Worksheet, maximum_in
+from kmeans_course.lms.worksheet import Worksheet, maximum_in
 from kmeans_course.pages.feedback import is_ready
 from kmeans_lib.errors import InputError
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kmeans_course.gradebook.names import comparable
+from kmeans_course.lms.spreadsheets import Lines
 from kmeans_course.lms.times import CLOCK
-from kmeans_course.lms.worksheet import MAX_TITLE_ROWS, NUMBERED, Lines, email_column, positions
+from kmeans_course.lms.worksheet import MAX_TITLE_ROWS, NUMBERED, email_column, positions
 from kmeans_lib.errors import InputError
 
 _NUMBER = re.compile(r"\d+([.,]\d+)?")

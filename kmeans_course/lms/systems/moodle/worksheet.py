@@ -10,9 +10,10 @@ from pathlib import Path
 
 from kmeans_course.gradebook.names import comparable, share_a_word
 from kmeans_course.gradebook.roster import Owner
+from kmeans_course.lms.spreadsheets import Lines
 from kmeans_course.lms.systems.moodle.columns import Columns
 from kmeans_course.lms.times import TimeColumn
-from kmeans_course.lms.worksheet import Lines, Row, Standing, Worksheet
+from kmeans_course.lms.worksheet import Row, Standing, Worksheet
 from kmeans_lib.errors import InputError
 
 # A status reads `Submitted for grading - 2 hours late - Extension granted until: <date>`.
