@@ -4,7 +4,7 @@ import pytest
 from matplotlib.colors import to_rgba
 
 from kmeans_lib import plots
-from kmeans_lib.plots.style import COLOURS, colours
+from kmeans_lib.plots.style import COLOURS
 
 X = np.array([[0, 0], [1, 2], [9, 0], [10, 2]])
 
@@ -35,6 +35,7 @@ def test_regions_are_shaded_where_their_points_lie(ax):
     assert tuple(image.get_array()[0, -1]) == to_rgba(COLOURS[0])
 
 
-def test_colours_differ_until_they_run_out():
-    assert len(set(colours(10))) == 10
-    assert colours(12)[10:] == colours(2)
+def test_colours_differ_until_they_run_out(ax):
+    plots.clusters(np.zeros((12, 2)), range(12), ax=ax)
+    colours = list(map(tuple, ax.collections[0].get_facecolors()))
+    assert len(set(colours[:10])) == 10 and colours[10:] == colours[:2]

@@ -20,7 +20,8 @@ def labels(ax):
 def test_confusion_writes_each_count_at_its_row_and_column():
     plots.confusion([[3, 0], [1, 0]])
     ax = plt.gca()
-    assert {text.get_position(): text.get_text() for text in ax.texts} == {(0, 0): "3", (0, 1): "1"}
+    written = {text.get_position(): text.get_text() for text in ax.texts if text.get_text()}
+    assert written == {(0, 0): "3", (0, 1): "1"}
     assert ax.get_ylabel() == "true digit"
 
 
