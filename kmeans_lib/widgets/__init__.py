@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from functools import wraps
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,11 @@ import numpy as np
 from kmeans_lib.errors import InputError
 
 _HOMES = {
-    "stepper": ("stepping", "Stepper"),
-    "two_starts": ("starting", "TwoStarts"),
-    "k_sweep": ("sweeping", "KSweep"),
-    "labeller": ("labelling", "Labeller"),
-    "deck_builder": ("deck_building", "DeckBuilder"),
+    "stepper": "stepping:Stepper",
+    "two_starts": "starting:TwoStarts",
+    "k_sweep": "sweeping:KSweep",
+    "labeller": "labelling:Labeller",
+    "deck_builder": "deck_building:DeckBuilder",
 }
 __all__ = list(_HOMES)
 
@@ -33,8 +33,7 @@ def __getattr__(name: str) -> Callable[..., Any]:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     if os.environ.get("NBGRADER_EXECUTION"):
         return lambda *args, **kwargs: _SwitchedOff()
-    module, kind = _HOMES[name]
-    make = getattr(import_module(f"{__name__}.{module}"), kind)
+    make = resolve_name(f"{__name__}.{_HOMES[name]}")
 
     @wraps(make, updated=())
     def widget(*args: Any, **kwargs: Any) -> Any:

@@ -1,9 +1,7 @@
 """The deck builder: the nearest archetype and the recommendations follow a deck as it grows."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -49,24 +47,18 @@ class DeckBuilder(Panel):
         self.popularity = Counter(card for deck in self.decks for card in deck)
         self.cards, self.query = sorted(self.popularity), ""
         self.list = DeckList(self.cards)
-        self._presses: list[tuple[list[Any], Callable[[], None]]] = []  # and the history before
         self.options = {"K": range(1, 33), "Metric": engine.METRICS}
         self.settings = {"K": 8, "Metric": "L2"}
-        self.X: np.ndarray | Trouble
-        try:
-            shape = (len(decks), len(self.cards))
-            self.X = self.student.call("prepare_data", decks, shape=shape, item=0)
-        except Trouble as trouble:
-            self.X = trouble
+        shape = (len(decks), len(self.cards))
+        self.X = self.student.attempt("prepare_data", decks, shape=shape, item=0)
         self.centres, self.archetypes = np.empty((0, len(self.cards))), list[str]()
+        self.on_type, self.on_undo, self.on_clear = self.list.type, self.list.undo, self.list.clear
         self.restart()
         self.publish()
 
     def restart(self) -> None:
-        if isinstance(self.X, Trouble):
-            return
         k = min(self.settings["K"], len({row.tobytes() for row in self.X}))
-        if k != len(self.centres):
+        if k != len(self.centres):  # both are 0 until prepare_data works
             self.centres = self.student.centres(self.X, k, "greedy", 0)
             # An archetype is named after the cards that it plays most beyond the usual.
             beyond = self.centres - self.X.mean(axis=0) * (k > 1)
@@ -77,109 +69,70 @@ class DeckBuilder(Panel):
     def on_search(self, query: str) -> None:
         self.query = query
 
-    def on_type(self, text: str, presses_seen: int) -> None:
-        """Take the typed list, and repeat any press whose effect had not yet reached it."""
-        self.list.text = text
-        if missed := self._presses[presses_seen:]:
-            self.list.history = list(missed[0][0])
-        for _, press in missed:
-            with suppress(InputError):
-                press()
-
     def on_add(self, card: str, copies: int) -> None:
         if card := card or next(iter(self._found()), ""):
-            self._press(partial(self.list.add, card, copies))
+            self.list.add(card, copies)
 
     def on_complete(self) -> None:
-        self._press(self._complete)
-
-    def on_undo(self) -> None:
-        self._press(self.list.undo)
-
-    def on_clear(self) -> None:
-        self.list.clear()
-        self._presses = [(self.list.history[:], lambda: None)] * len(self._presses)
-
-    def _press(self, action: Callable[[], None]) -> None:
-        history = self.list.history[-100:]
-        action()
-        self._presses.append((history, action))
-
-    def _found(self) -> list[str]:
-        words, cards = [letters(word) for word in self.query.split()], self.popularity.most_common()
-        return [card for card, _ in cards if all(word in letters(card) for word in words)]
-
-    def _given(self, deck: Counter[str]) -> tuple[Any, ...]:
-        if isinstance(self.X, Trouble):
-            raise self.X
-        return np.array([deck[card] for card in self.cards]), self.centres, self.settings["Metric"]
-
-    def _complete(self) -> None:
-        deck = self.list.cards()
+        deck = self.list.read(self.list.text)
         if not (known := sum(deck[card] for card in self.cards)):
             raise InputError("Add at least one card that these decks play first.")
         if deck.total() >= SIZE:
             raise InputError("The deck is full already.")
         size = [SIZE - deck.total() + known] * (known < deck.total())  # other cards take up room
-        try:
-            given = (*self._given(deck), *size)
-            copies = self.student.whole(
-                "complete_deck", *given, shape=(len(self.cards),), below=1000
-            )
-        except Trouble as trouble:
-            raise InputError(str(trouble)) from None
-        grown = dict(zip(self.cards, copies.tolist(), strict=True))
-        for card, count in grown.items():
-            if not deck[card] <= count <= max(limit(card), deck[card]):
-                change = f"turns {deck[card]} copies of {card} into {count}"
-                raise InputError(f"Your complete_deck {change}, so the deck is left as it was.")
-        added = Counter(grown) - deck
-        if (total := deck.total() + added.total()) > SIZE:
-            raise InputError(
-                f"Your complete_deck makes {total} cards, so the deck is left as it was."
-            )
-        if not added:
-            raise InputError("Your complete_deck found no card to add.")
-        self.list.change(added)
+        copies = self._ask("complete_deck", deck, *size, shape=(len(self.cards),), below=1000)
+        grown = Counter(dict(zip(self.cards, copies.tolist(), strict=True)))
+        faults = [
+            f"turns {deck[card]} copies of {card} into {count}"
+            for card, count in grown.items()
+            if not deck[card] <= count <= max(limit(card), deck[card])
+        ]
+        if (total := (grown | deck).total()) > SIZE or total == deck.total():
+            faults.append(f"makes {total} cards" if total > SIZE else "found no card to add")
+        if faults:
+            raise InputError(f"Your complete_deck {faults[0]}, so the deck is left as it was.")
+        self.list.change(grown - deck)
+
+    def _found(self) -> list[str]:
+        words, cards = [letters(word) for word in self.query.split()], self.popularity.most_common()
+        return [card for card, _ in cards if all(word in letters(card) for word in words)]
+
+    def _ask(self, name: str, deck: Counter[str], *more: int, **expected: Any) -> np.ndarray:
+        if not len(self.X):
+            raise Trouble(f"Your {name} can run once prepare_data does.", unwritten=True)
+        given = np.array([deck[card] for card in self.cards]), self.centres, self.settings["Metric"]
+        return self.student.call(name, *given, *more, **expected)
 
     def describe(self) -> dict[str, Any]:
         try:
-            deck, faults = self.list.cards(), self.list.faults()
+            faults = self.list.faults(deck := self.list.read(self.list.text))
             count = f"{deck.total()} of {SIZE}" + ", legal" * (deck.total() == SIZE and not faults)
         except InputError as error:
             deck, faults, count = Counter(), [str(error)], "cannot be read"
+        view = {"text": self.list.text, "presses": len(self.list.presses), "count": count}
+        view |= {"have": dict(deck), "query": self.query, "found": self._found()}
         advice, news = self._advice(deck)
-        return advice | {
-            "text": self.list.text,
-            "presses": len(self._presses),
-            "count": count,
-            "have": dict(deck),
-            "query": self.query,
-            "found": self._found(),
-            "faulty": bool(faults),
-            "news": [("wrong", fault) for fault in faults] + news + self.student.kmeans_news,
-        }
+        view["news"] = [("wrong", fault) for fault in faults] + [news]
+        return view | advice | {"faulty": bool(faults)}
 
-    def _advice(self, deck: Counter[str]) -> tuple[dict[str, Any], list[News]]:
+    def _advice(self, deck: Counter[str]) -> tuple[dict[str, Any], News]:
         advice: dict[str, Any] = {"title": "Recommended", "recommended": []}
         advice["archetypes"] = [(name, None) for name in self.archetypes]
         if not deck.keys() & self.popularity.keys():
-            waiting = [self.X.news] if isinstance(self.X, Trouble) else []
-            return advice, [*waiting, ("", "The advice needs a card or two that these decks play.")]
+            return advice, ("", "The advice needs a card or two that these decks play.")
         try:
-            given = self._given(deck)
-            distances = self.student.call("deck_distance", *given, shape=(len(self.centres),))
+            distances = self._ask("deck_distance", deck, shape=(len(self.centres),))
             order = distances.argsort(kind="stable")
             advice["archetypes"] = [(self.archetypes[j], float(distances[j])) for j in order]
-            order = self.student.whole("recommend_cards", *given, shape=None, below=len(self.cards))
+            order = self._ask("recommend_cards", deck, shape=None, below=len(self.cards))
         except Trouble as trouble:
             similar = max(self.decks, key=lambda other: (deck & other).total())
             cards = [card for card, _ in similar.most_common()]
-            return advice | {"title": "The most similar deck", "recommended": cards}, [trouble.news]
+            return advice | {"title": "The most similar deck", "recommended": cards}, trouble.news
         tied = np.isclose(distances, distances.min()).sum()
         words = f"{tied} archetypes are equally near. Another card may decide. " * bool(tied > 1)
         advice["recommended"] = [self.cards[card] for card in order]
-        return advice, [("", f"{words}The advice comes from your own functions.")]
+        return advice, ("", f"{words}The advice comes from your own functions.")
 
     def draw_still(self, ax: Axes) -> None:
         cards = Counter(self.view["have"] or self.popularity).most_common(20)[::-1]

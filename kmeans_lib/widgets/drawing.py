@@ -36,10 +36,7 @@ def load(path: Path | None) -> Plane:
 def save(plane: Plane, path: Path) -> None:
     rows = zip(plane.X.tolist(), plane.groups, strict=True)
     lines = "".join(f"{x},{y},{GROUPS[group]}\n" for (x, y), group in rows)
-    try:
-        path.write_text(f"x,y,group\n{lines}", encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Your drawing cannot be saved in {path} ({error.strerror}).") from None
+    path.write_text(f"x,y,group\n{lines}", encoding="utf-8")
 
 
 def verdict(plane: Plane, labels: np.ndarray, k: int, sse: float, metric: str) -> str:

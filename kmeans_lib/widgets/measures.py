@@ -24,7 +24,9 @@ def silhouettes(distances: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
     return (outside - inside) / np.maximum(inside, outside).clip(1e-300) * (companions > 0)
 
 
-def elbow(ks: np.ndarray, costs: np.ndarray) -> int | None:
-    """The K whose cost lies furthest below the straight line from the first cost to the last."""
-    sag = np.interp(ks, ks[[0, -1]], costs[[0, -1]]) - costs
-    return int(ks[sag.argmax()]) if sag.max() > 1e-9 * np.ptp(costs) else None
+def pick(rule: str, ks: np.ndarray, scores: np.ndarray) -> int | None:
+    """The K of the "lowest" or "highest" score, or the "elbow": furthest below the ends' chord."""
+    if rule != "elbow":
+        return int(ks[scores.argmin() if rule == "lowest" else scores.argmax()])
+    sag = np.interp(ks, ks[[0, -1]], scores[[0, -1]]) - scores
+    return int(ks[sag.argmax()]) if sag.max() > 1e-9 * np.ptp(scores) else None

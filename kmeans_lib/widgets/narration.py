@@ -7,15 +7,14 @@ import numpy as np
 from kmeans_lib.widgets import drawing
 from kmeans_lib.widgets.half_steps import MAX_ITERATIONS, Run
 from kmeans_lib.widgets.panel import ink
-from kmeans_lib.widgets.plane import Plane
-from kmeans_lib.widgets.student_code import News, Unwritten
+from kmeans_lib.widgets.student_code import News
 
 CHOOSE, ASSIGN, UPDATE, REPEAT = range(4)  # the lines of the algorithm
 
 
-def frame(run: Run, step: int, plane: Plane) -> dict[str, Any]:
+def frame(run: Run, step: int) -> dict[str, Any]:
     """One state. Of the labels, it holds only those that have just changed."""
-    state, before = run.states[step], run.states[max(step - 1, 0)]
+    plane, state, before = run.plane, run.states[step], run.states[max(step - 1, 0)]
     labels = np.empty(0, np.uint8) if state.labels is None else state.labels
     changed = np.flatnonzero(labels != before.labels).astype(np.uint32)
     line, words = _narrate(run, step, len(changed))
@@ -57,24 +56,22 @@ def code_news(run: Run) -> list[News]:
     """Whose code is running, and where it first goes wrong."""
     if not run.student.functions["iteration_one"]:
         return [("", "The built-in engine is running.")]
-    if isinstance(run.trouble, Unwritten):
+    if run.trouble and run.trouble.unwritten:
         return [("", f"The built-in engine is running, not your code. {run.trouble}")]
-    news: list[News] = []
-    for step, state in enumerate(run.states):
-        if state.wrong and not news:
-            j, correct = state.wrong
-            words = (
-                f"Your iteration_one first goes wrong at half-step {step}. Furthest out is "
-                f"centre {j}: at {_point(state.centres[j])}, not {_point(correct)}."
-            )
-            news.append(("wrong", words))
+    faults = [
+        f"Your iteration_one first goes wrong at half-step {step}. Furthest out is centre "
+        f"{wrong[0]}: at {_point(state.centres[wrong[0]])}, not {_point(wrong[1])}."
+        for step, state in enumerate(run.states)
+        if (wrong := state.wrong)
+    ][:1]
     if run.trouble:
-        news.append(("wrong", f"Half-step {len(run.states)} could not be taken. {run.trouble}"))
-    if not news and len(run.states) < 3:
+        faults.append(f"Half-step {len(run.states)} could not be taken. {run.trouble}")
+    if faults:
+        return [("wrong", fault) for fault in faults]
+    if (taken := len(run.states) - 1) < 2:
         return [("", "Your iteration_one is running.")]
-    extent = "all {} half-steps" if run.over else "the {} half-steps so far"
-    words = f"Your iteration_one is running, and is right in {extent.format(len(run.states) - 1)}."
-    return news or [("right", words)]
+    extent = f"all {taken} half-steps" if run.over else f"the {taken} half-steps so far"
+    return [("right", f"Your iteration_one is running, and is right in {extent}.")]
 
 
 def _point(point: np.ndarray) -> str:

@@ -6,7 +6,7 @@ import re
 import threading
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -71,15 +71,9 @@ class Panel(AnyWidget):
         """Take up a change of settings."""
 
     def act(self, gesture: str, *arguments: Any, id: str = "") -> None:
-        """Do what a person asked. Bad input becomes a line of news."""
         with self._lock, self.hold_sync():
-            try:
-                getattr(self, f"on_{gesture}")(*arguments)
-                self.publish(self.view["refusal"] if gesture in UNPROMPTED else "")
-            except InputError as error:
-                self.publish(str(error))
-            finally:
-                self.done = id
+            self.done, earlier = id, self.view["refusal"] if gesture in UNPROMPTED else ""
+            self.publish(refusal_of(getattr(self, f"on_{gesture}"), *arguments) or earlier)
 
     def publish(self, refusal: str = "") -> None:
         controls = [
@@ -87,16 +81,14 @@ class Panel(AnyWidget):
             | ({"min": of[0], "max": of[-1]} if isinstance(of, range) else {"options": list(of)})
             for name, of in self.options.items()
         ]
-        shared = {"controls": controls, "refusal": refusal, "still": self._still_id}
         view = self.describe()
-        self.view = shared | view | {"working": bool(self.work), "printed": self.student.printed}
-
-    def allow(self, name: str, value: Any) -> None:
-        if value not in (options := self.options[name]):
-            raise InputError(f"{name} must be a whole number from {options[0]} to {options[-1]}.")
+        view["news"] += self.student.news.values()
+        view |= {"controls": controls, "refusal": refusal, "still": self._still_id}
+        self.view = view | {"working": bool(self.work), "printed": self.student.printed}
 
     def on_choose(self, name: str, value: Any) -> None:
-        self.allow(name, value)
+        if value not in (options := self.options[name]):
+            raise InputError(f"{name} must be a whole number from {options[0]} to {options[-1]}.")
         self.settings[name] = value
         self.restart()
 
@@ -138,6 +130,17 @@ class Panel(AnyWidget):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: a widget for a Jupyter notebook>"
+
+
+def refusal_of(action: Callable[..., None], *arguments: Any) -> str:
+    """Do what a person asked, or else return the line that says why not."""
+    try:
+        action(*arguments)
+    except InputError as error:
+        return str(error)
+    except OSError as error:
+        return f"Your work could not be saved: {error}"
+    return ""
 
 
 def ink(images: np.ndarray, darkest: float = 1) -> bytes:

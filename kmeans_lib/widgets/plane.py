@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from kmeans_lib import data, pca, plots
+from kmeans_lib import data, pca
 from kmeans_lib.engine.space import Space
 from kmeans_lib.errors import InputError
 from kmeans_lib.files.measurements import Table
@@ -54,26 +53,15 @@ class Plane:
     def project(self, points: np.ndarray) -> np.ndarray:
         return (points - self.origin) @ self.basis
 
-    def distinct(self, most: int) -> int:
-        """How many different points there are, counting no further than `most`."""
-        found: set[bytes] = set()
-        for point in self.X:
-            found.add((point + 0.0).tobytes())  # adding 0.0 turns -0.0 into 0.0
-            if len(found) == most:
-                break
-        return len(found)
+    @cached_property
+    def distinct(self) -> int:
+        """How many different points there are. Adding 0.0 turns -0.0 into 0.0."""
+        return len({point.tobytes() for point in self.X + 0.0})
 
     @cached_property
     def scene(self) -> dict[str, Any]:
         arrays = {"points": self.project(self.X).tobytes(), "groups": self.groups.tobytes()}
-        return arrays | {"name": self.name, "d": self.d, "axes": self.axes}
-
-    def draw(self, ax: Axes, labels: np.ndarray | None, centres: np.ndarray, title: str) -> None:
-        some = slice(None, None, 1 + len(self.X) // 5000)
-        shades = None if labels is None else labels[some]
-        plots.clusters(
-            self.project(self.X[some]), shades, self.project(centres), title=title, ax=ax
-        )
+        return arrays | {"name": self.name, "d": self.d, "axes": self.axes, "summary": self.summary}
 
 
 def clusters_up_to(k: int) -> range:

@@ -33,8 +33,7 @@ class TwoStarts(Panel):
     def restart(self) -> None:
         name = self.settings["Data"]
         self.plane = self._given if name == self._given.name else Plane.of(name)
-        self.k = self.plane.distinct(self.settings["K"])
-        self.seed = min(self.seed, self.settings["Seeds"] - 1)
+        self.k = min(self.settings["K"], self.plane.distinct)
         self.runs: list[list[engine.Clustering]] = []  # a pair for each seed
         self.work = self._compare()
         next(self.work)
@@ -72,8 +71,8 @@ class TwoStarts(Panel):
             news.append(("", words))
         if self.k < self.settings["K"]:
             news.append(("", f"There are only {self.k} different points, so K is {self.k} here."))
-        shown = {"seed": seed, "seeds": len(self.runs), "sides": sides, "edges": edges.tolist()}
-        return shown | {"news": news, "summary": self.plane.summary}
+        shown = {"seed": seed, "seeds": len(self.runs), "edges": edges.tolist()}
+        return shown | {"sides": sides, "news": news}
 
     def draw_still(self, ax: Axes) -> None:
         ax.hist(np.array([[run.sse for run in pair] for pair in self.runs]), BINS, label=RIVALS)

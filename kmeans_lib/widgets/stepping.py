@@ -1,7 +1,6 @@
 """The stepper: Lloyd's algorithm, half a step at a time, with centres and points to move."""
 
 from collections import deque
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +14,12 @@ from kmeans_lib.errors import InputError
 from kmeans_lib.widgets import drawing as drawings
 from kmeans_lib.widgets import narration
 from kmeans_lib.widgets.drawing import DRAWING
-from kmeans_lib.widgets.half_steps import Run, State
+from kmeans_lib.widgets.half_steps import Run
 from kmeans_lib.widgets.panel import Panel, figure, script
 from kmeans_lib.widgets.plane import STARTS, Plane, Points, clusters_up_to
 from kmeans_lib.widgets.student_code import Function
 
 BY_HAND = "by hand"
-SECONDS, LOOK_AHEAD = 3, 6  # a run that takes longer is worked out only a few steps ahead
 
 
 class Stepper(Panel):
@@ -58,33 +56,31 @@ class Stepper(Panel):
         # This refuses bad arguments. A page may have too few points so far, so K others stand in.
         points = np.arange(2 * k).reshape(k, 2) if X is None else plane.X
         start = engine.start(points, k, init, metric, seed)
-        named = [words for words, name in STARTS.items() if isinstance(init, str) and name == init]
+        rules = [words for words, name in STARTS.items() if isinstance(init, str) and name == init]
         self.options = {
             "Data": list(dict.fromkeys([*self._planes, *data.NAMES])),
             "K": ks,
-            "Start": list(dict.fromkeys([*list(STARTS)[:3], *named, BY_HAND])),
+            "Start": list(dict.fromkeys([*list(STARTS)[:3], *rules, BY_HAND])),
             "Metric": engine.METRICS,
             "Seed": range(max(int(seed) + 1, 10_000)),
         }
-        chosen = (plane.name, int(k), [*named, BY_HAND][0], metric, int(seed))
+        chosen = (plane.name, int(k), [*rules, "Forgy"][0], metric, int(seed))
         self.settings = dict(zip(self.options, chosen, strict=True))
-        self._rule = [*named, "Forgy"][0]  # the last Start that was not by hand
-        self._history: deque[tuple[Any, ...]] = deque(maxlen=100)
-        self._drawn: dict[State, dict[str, Any]] = {}
-        self._begin(None if named else start)
+        self._runs: deque[Run] = deque(maxlen=100)  # the last is on show, and Undo drops it
+        self._begin(plane, None if rules else start)
         self.publish()
 
     @property
-    def plane(self) -> Plane:
-        return self._planes[self.settings["Data"]]
+    def run(self) -> Run:
+        return self._runs[-1]
 
     @property
     def step(self) -> int:
-        return min(self._wanted, len(self.run.states) - 1)
+        return min(self.run.wanted, len(self.run.states) - 1)
 
     @property
     def points(self) -> np.ndarray:
-        return self.plane.X.copy()
+        return self.run.X.copy()
 
     @property
     def centres(self) -> np.ndarray:
@@ -95,62 +91,50 @@ class Stepper(Panel):
         labels = self.run.states[self.step].labels
         return None if labels is None else labels.astype(int)
 
+    def restart(self) -> None:
+        """Centres that were placed by hand outlast a change of metric, but no other."""
+        old, new = self.run.settings, self.settings
+        keep = new["Start"] == BY_HAND and all(old[n] == new[n] for n in ("Data", "K", "Seed"))
+        plane = self._planes.get(new["Data"]) or Plane.of(new["Data"])
+        self._begin(plane, self.run.states[0].centres if keep else None)
+
     def on_go(self, step: int) -> None:
-        self._wanted, self.work = step, None if self.run.over else self._look_ahead()
+        self.run.wanted, self.work = step, None if self.run.over else self.run.look_ahead()
 
     def on_step(self, by: int) -> None:
-        if by > 0 and self.step == len(self.run.states) - 1 and not self.run.over:
-            self.run.advance()
-        self.on_go(max(self.step + by, 0))
-
-    def on_choose(self, name: str, value: Any) -> None:
-        self.allow(name, value)
-        self._remember()
-        self.settings = self.settings | {name: value}
-        if name == "Data" and value not in self._planes:
-            self._planes = self._planes | {value: Plane.of(value)}
-        if name == "Start" and value != BY_HAND:
-            self._rule = value
-        keep = self.settings["Start"] == BY_HAND and name in ("Start", "Metric")
-        self._begin(self.run.states[0].centres if keep else None)
+        self.run.reach(step := max(self.step + by, 0))
+        self.on_go(step)
 
     def on_place(self, centre: int, to: list[float]) -> None:
         """Move a centre within the plane. The run keeps its past, and goes on from there."""
         if centre < len(centres := self.centres):
-            self._remember()
-            centres[centre] += self.plane.basis @ (to - self.plane.project(centres[centre]))
-            self._begin(centres, self.step | 1)
+            plane = self.run.plane
+            centres[centre] += plane.basis @ (to - plane.project(centres[centre]))
+            self._begin(plane, centres, self.step | 1)
 
     def on_paint(self, points: list[list[float]], group: int) -> None:
-        X = np.vstack([self._flat(), points])
-        self._edit(X, np.append(self.plane.groups, [group] * len(points)))
+        groups = np.append(self.run.plane.groups, [group] * len(points))
+        self._edit(np.vstack([self._flat(), points]), groups)
 
     def on_erase(self, path: list[list[float]], radius: float) -> None:
         kept = ~self._under(path, radius)
-        self._edit(self.plane.X[kept], self.plane.groups[kept])
+        self._edit(self.run.X[kept], self.run.plane.groups[kept])
 
     def on_shift(self, at: list[float], radius: float, by: list[float]) -> None:
-        moves = np.outer(self._under([at], radius), by)
-        self._edit(self.plane.X + moves, self.plane.groups)
+        self._edit(self._flat() + np.outer(self._under([at], radius), by), self.run.plane.groups)
 
     def on_clear(self) -> None:
-        self._edit(self._flat()[:0], self.plane.groups[:0])
+        self._edit(self._flat()[:0], self.run.plane.groups[:0])
 
     def on_undo(self) -> None:
-        if self._history:
-            page = self._planes[DRAWING]
-            self.settings, self._planes, self._rule, self.run, step = self._history.pop()
-            self.on_go(step)
-            if self._file and self._planes[DRAWING] is not page:
-                drawings.save(self._planes[DRAWING], self._file)
-
-    def _remember(self) -> None:
-        self._history.append((self.settings, self._planes, self._rule, self.run, self.step))
+        if len(self._runs) > 1:
+            self._runs.pop()
+            self._show(self.step)
 
     def _flat(self) -> np.ndarray:
-        if self.plane.d != 2:
+        if self.run.plane.d != 2:
             raise InputError("Only points in two dimensions can be changed by hand.")
-        return self.plane.X
+        return self.run.X
 
     def _under(self, path: list[list[float]], radius: float) -> np.ndarray:
         X = self._flat()
@@ -158,60 +142,57 @@ class Stepper(Panel):
 
     def _edit(self, X: np.ndarray, groups: np.ndarray) -> None:
         """Change the points. Centres that were placed or have moved stay where they are."""
-        old, k = self.plane, self.settings["K"]
-        if np.array_equal(X, old.X):
-            return
-        new = Plane(X, old.name, old.axes, old.summary)
-        new.groups[:] = groups
-        self._remember()
-        self._planes = self._planes | {new.name: new}
-        stay = (
-            len(X) and len(self.centres) == k and (self.step or self.settings["Start"] == BY_HAND)
-        )
-        self._begin(self.centres if stay else None, 1 if stay else 0)
-        if self._file and new.name == DRAWING:
-            drawings.save(new, self._file)
+        if not np.array_equal(X, (old := self.run.plane).X):
+            plane = Plane(X, old.name, old.axes, old.summary)
+            plane.groups[:] = groups
+            begun = self.step > 0 or self.settings["Start"] == BY_HAND
+            stay = begun and len(X) > 0 and len(self.centres) == self.settings["K"]
+            self._begin(plane, self.centres if stay else None, int(stay))
 
-    def _begin(self, centres: np.ndarray | None, step: int = 0) -> None:
-        """A new run: from centres placed by hand, or else from those that the settings give."""
-        X, metric, seed = self.plane.X, self.settings["Metric"], self.settings["Seed"]
+    def _begin(self, plane: Plane, centres: np.ndarray | None, step: int = 0) -> None:
+        """A new run: from centres placed by hand, or else by the last rule that was chosen."""
+        chosen = self.settings
+        if chosen["Start"] != BY_HAND:
+            chosen["rule"] = chosen["Start"]
         if step < 2:
-            self.settings = self.settings | {"Start": self._rule if centres is None else BY_HAND}
+            chosen["Start"] = chosen["rule"] if centres is None else BY_HAND
         if centres is None:
-            k = self.plane.distinct(self.settings["K"])
-            centres = engine.start(X, k, STARTS[self._rule], metric, seed) if k else X
-        self.run = Run(X, centres, metric, self.student, self.run.states[:step] if step > 1 else ())
-        if not self.run.over:
-            self.run.advance()
-        self.on_go(step)
+            X, k, init = plane.X, min(chosen["K"], plane.distinct), STARTS[chosen["rule"]]
+            centres = engine.start(X, k, init, chosen["Metric"], chosen["Seed"]) if k else X
+        run = Run(plane, chosen, centres, self.student)
+        if step > 1:
+            run.states = self.run.states[:step]
+        run.reach(len(run.states))
+        self._runs.append(run)
+        self._show(step)
 
-    def _look_ahead(self) -> Iterator[None]:
-        run = self.run
-        while not run.over and (
-            run.seconds < SECONDS or len(run.states) < self._wanted + LOOK_AHEAD
-        ):
-            run.advance()
-            yield
+    def _show(self, step: int) -> None:
+        """Take up the last run's settings and points, and save a drawing that this changes."""
+        plane, page = self.run.plane, self._planes[DRAWING]
+        self.settings, self._planes[plane.name] = dict(self.run.settings), plane
+        self.on_go(step)
+        if self._file and self._planes[DRAWING] is not page:
+            drawings.save(plane, self._file)
 
     def describe(self) -> dict[str, Any]:
-        run, plane, k = self.run, self.plane, self.settings["K"]
-        self._drawn = {
-            state: self._drawn.get(state) or narration.frame(run, step, plane)
-            for step, state in enumerate(run.states)
-        }
-        self.scene, self.frames = plane.scene, list(self._drawn.values())
+        run, k = self.run, self.settings["K"]
+        run.frames += [narration.frame(run, n) for n in range(len(run.frames), len(run.states))]
+        self.scene, self.frames = run.plane.scene, list(run.frames)
         news = narration.code_news(run)
         if 0 < len(self.centres) < k:
             news.append(("", f"K is {k}, but there are only {len(self.centres)} different points."))
         shown = {"step": self.step, "over": run.over, "metric": run.metric}
-        return shown | {"news": news, "summary": plane.summary, "undo": bool(self._history)}
+        return shown | {"news": news, "undo": len(self._runs) > 1}
 
     def draw_still(self, ax: Axes) -> None:
-        sse = self.run.states[self.step].sse
-        title = f"Step {self.step}" + (f": SSE {figure(sse)}" if sse is not None else "")
-        if self.plane.are_images:
-            plots.images(self.centres, columns=5, title=title, ax=ax)
-        elif len(self.plane.X):
-            self.plane.draw(ax, self.labels, self.centres, title)
+        plane, state = self.run.plane, self.run.states[self.step]
+        title = f"Step {self.step}" + ("" if state.sse is None else f": SSE {figure(state.sse)}")
+        if plane.are_images:
+            plots.images(state.centres, columns=5, title=title, ax=ax)
+        elif len(plane.X):
+            some = slice(None, None, 1 + len(plane.X) // 5000)
+            X, centres = plane.project(plane.X[some]), plane.project(state.centres)
+            labels = None if state.labels is None else state.labels[some]
+            plots.clusters(X, labels, centres, title=title, ax=ax)
         else:
             ax.set(title="A blank page", xlim=(0, 10), ylim=(0, 7))

@@ -1,6 +1,7 @@
 """Call a student's functions, and put whatever goes wrong into plain words."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,21 +12,17 @@ from kmeans_lib.checks.time_limit import time_limit
 from kmeans_lib.errors import InputError
 
 Function = Callable[..., Any] | None
+Shape = tuple[int, ...] | None  # None stands for a list of any length
 News = tuple[str, str]  # a tone ("wrong", "right" or ""), and a sentence
 SECONDS = 10
 
 
-class Trouble(Exception):
+class Trouble(InputError):
     """A student's function gave nothing that a widget can use. The message says why."""
 
-    @property
-    def news(self) -> News:
-        return "" if isinstance(self, Unwritten) else "wrong", str(self)
-
-
-class Unwritten(Trouble):
-    def __init__(self, name: str) -> None:
-        super().__init__(f"Waiting for {name}: write it, then run this cell again.")
+    def __init__(self, words: str, unwritten: bool = False) -> None:
+        super().__init__(words)
+        self.unwritten, self.news = unwritten, ("" if unwritten else "wrong", words)
 
 
 class StudentCode:
@@ -35,14 +32,13 @@ class StudentCode:
                 raise InputError(f"{name} must be a function, not a {type(function).__name__}.")
         self.functions = functions
         self.printed = ""  # the beginning of what the last talkative call printed
-        self.kmeans_news: list[News] = []
+        self.failed: set[str] = set()  # the functions that `attempt` has given up on
+        self.news: dict[str, News] = {}  # the last word on each function
 
-    def call(
-        self, name: str, *args: Any, shape: tuple[int, ...] | None, item: int | None = None
-    ) -> np.ndarray:
-        """The function's result, or one item of it, as finite numbers of the given shape.
+    def call(self, name: str, *args: Any, shape: Shape, item: Any = None, below: int = 0) -> Any:
+        """The function's result, or one item of it, as an array of finite numbers.
 
-        A shape of None stands for a list of any length. The function gets copies of the arguments.
+        Counts and indices must be `below` a limit. The function gets copies of the arguments.
         """
         result = self._result(name, args)
         try:
@@ -53,40 +49,40 @@ class StudentCode:
             raise Trouble(f"Your {name} returned shape {numbers.shape}, where {needed} is needed.")
         if not (abs(numbers) < 1e100).all():
             raise Trouble(f"Your {name} returned NaN or infinity. Is there a mean of nothing?")
-        return numbers
-
-    def whole(self, name: str, *args: Any, shape: tuple[int, ...] | None, below: int) -> np.ndarray:
-        """A result that consists of counts or indices."""
-        numbers = self.call(name, *args, shape=shape)
-        if ((numbers < 0) | (numbers >= below) | (numbers % 1 != 0)).any():
+        if below and not np.isin(numbers, range(below)).all():
             raise Trouble(f"Your {name} must return whole numbers from 0 to {below - 1}.")
-        return numbers.astype(int)
+        return numbers.astype(int) if below else numbers
+
+    def attempt(self, name: str, *args: Any, **expected: Any) -> np.ndarray:
+        """Like `call`, but once a function has failed it gives nothing, and the news says why."""
+        try:
+            if name not in self.failed:
+                return self.call(name, *args, **expected)
+        except Trouble as trouble:
+            self.failed.add(name)
+            self.news[name] = trouble.news
+        return np.empty(0)
 
     def centres(self, X: np.ndarray, k: int, init: str, seed: Any) -> np.ndarray:
         """Where a run of their `kmeans` ends. If they have none that works, the engine runs."""
-        if self.functions.get("kmeans"):
-            start = engine.start(X, k, init, rng=seed)
+        start = engine.start(X, k, init, rng=seed)
+        if self.functions["kmeans"]:
             given = (X, k, start, "L2", 100, np.random.default_rng(seed))
-            try:
-                centres = self.call("kmeans", *given, shape=(k, X.shape[1]), item=1)
-                self.kmeans_news = [("", "Your own kmeans does the clustering.")]
-                return centres
-            except Trouble as trouble:
-                self.functions["kmeans"] = None
-                self.kmeans_news = [trouble.news, ("", "The built-in engine clusters instead.")]
-        return engine.kmeans(X, k, init, rng=seed).centroids
+            if len(theirs := self.attempt("kmeans", *given, shape=start.shape, item=1)):
+                self.news["engine"] = "", "Your own kmeans does the clustering."
+                return theirs
+            self.news["engine"] = "", "The built-in engine clusters instead."
+        return engine.kmeans(X, k, start).centroids
 
     def _result(self, name: str, args: tuple[Any, ...]) -> Any:
-        if (function := self.functions[name]) is None:
-            raise Unwritten(name)
-        try:
-            with time_limit(SECONDS):
+        function, seen = self.functions[name], Observation(error="TimeoutError")
+        if function:
+            with suppress(TimeoutError), time_limit(SECONDS):
                 seen = observe(function, Request(args, {}), watched=False)
-        except TimeoutError:
-            seen = Observation(error="TimeoutError")
         self.printed = seen.printed or self.printed
-        if seen.error == "NotImplementedError":
-            raise Unwritten(seen.unwritten or name)
+        if not function or seen.error == "NotImplementedError":
+            words = f"Waiting for {seen.unwritten or name}: write it, then run this cell again."
+            raise Trouble(words, unwritten=True)
         if seen.error:
             what = f"raised {seen.error} ({seen.message[:200]})".removesuffix(" ()")
             what = f"was stopped after {SECONDS} seconds" if seen.error == "TimeoutError" else what

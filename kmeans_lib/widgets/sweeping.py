@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,10 @@ from kmeans_lib.errors import InputError
 from kmeans_lib.widgets import measures
 from kmeans_lib.widgets.panel import Panel, figure, ink, script
 from kmeans_lib.widgets.plane import MOST_CLUSTERS, STARTS, Plane, Points, clusters_up_to
-from kmeans_lib.widgets.student_code import Function, Trouble
+from kmeans_lib.widgets.student_code import Function
 
 SAMPLE = 2000  # the most points whose silhouettes are taken
-NEEDS = {"AIC": "compute_metrics", "BIC": "compute_metrics", "F1": "f1measure"}
+RULES = {"RSS": "elbow", "AIC": "lowest", "BIC": "lowest"}  # for any other, the highest is best
 DIGITS: dict[str, Sequence[Any]] = {
     "Classes": list(range(1, 11)),
     "Space": ["raw pixels", "PCA, 4-D"],
@@ -56,6 +57,11 @@ class KSweep(Panel):
         self.truth = None if labels is None else np.unique(labels, return_inverse=True)[1]
         if labels is not None and not (self._given and np.shape(labels) == self._given.X.shape[:1]):
             raise InputError("labels must hold one class for each row of X.")
+        self._needs = {}  # the measures on show that a student's function gives
+        if compute_metrics or X is None:
+            self._needs = {"AIC": "compute_metrics", "BIC": "compute_metrics"}
+        if (f1measure and labels is not None) or X is None:
+            self._needs["F1"] = "f1measure"
         self.options = {"Up to K": range(self._asked[0], MOST_CLUSTERS + 1)}
         self.options |= ({} if self._given else DIGITS) | {"Repeats": [1, 3, 10, 30]}
         self.options["Start"] = ["Forgy", "k-means++"]
@@ -75,13 +81,13 @@ class KSweep(Panel):
             self.images, self.truth = data.digits(chosen["Classes"], chosen["Pixels"] == "0 to 1")
             X = self.images if chosen["Space"] == "raw pixels" else pca.project(self.images, 4)
             self.plane = Plane(X, str([chosen[name] for name in DIGITS]))
-        last, n = self.plane.distinct(self.settings["Up to K"]), len(self.plane.X)
+        last = min(self.settings["Up to K"], self.plane.distinct)
         self.ks = [k for k in (*self._asked, *range(self._asked[-1] + 1, last + 1)) if k <= last]
-        self._sample = np.sort(np.random.default_rng(0).permutation(n)[:SAMPLE])
+        self._sample = np.sort(np.random.default_rng(0).permutation(len(self.plane.X))[:SAMPLE])
         self._between = measures.between(self.plane.X[self._sample])
         self.scores: dict[str, dict[int, list[float]]] = defaultdict(dict)  # by measure, then K
         self.best: dict[int, tuple[np.ndarray, np.ndarray]] = {}  # labels and centres, by K
-        self.troubles: dict[str, Trouble] = {}
+        self.student.failed, self.student.news = set(), {}
         self.work = self._sweep()
 
     def on_k(self, k: int) -> None:
@@ -89,73 +95,50 @@ class KSweep(Panel):
 
     def _sweep(self) -> Iterator[None]:
         X, init = self.plane.X, STARTS[self.settings["Start"]]
-        for k in self.ks:
-            lowest = np.inf
-            for repeat in range(self.settings["Repeats"]):
-                centres = self.student.centres(X, k, init, [k, repeat])
-                labels, distances = engine.nearest(X, centres)
-                if (sse := float(distances @ distances)) < lowest:
-                    lowest, self.best[k] = sse, (labels.astype(np.uint8), centres)
-                for name, score in (
-                    {"SSE": sse, "RSS": sse} | self._score(labels, centres)
-                ).items():
-                    self.scores[name].setdefault(k, []).append(score)
-                yield
+        for k, repeat in product(self.ks, range(self.settings["Repeats"])):
+            centres = self.student.centres(X, k, init, [k, repeat])
+            labels, distances = engine.nearest(X, centres)
+            if (sse := distances @ distances) < min(self.scores["SSE"].get(k, [np.inf])):
+                self.best[k] = labels.astype(np.uint8), centres
+            for name, score in [("SSE", sse), *self._score(labels, centres)]:
+                self.scores[name].setdefault(k, []).append(float(score))
+            yield
 
-    def _score(self, labels: np.ndarray, centres: np.ndarray) -> dict[str, float]:
-        widths = measures.silhouettes(self._between, labels[self._sample])
-        scores = {} if widths is None else {"silhouette": float(widths.mean())}
-        given = (self.plane.X, labels, centres)
-        values = self._try("compute_metrics", *given, shape=(3,))
-        scores |= dict(zip(("RSS", "AIC", "BIC"), values, strict=False))
-        if self.truth is not None:
-            values = self._try("f1measure", labels, self.truth, shape=(), item=0)
-            scores |= dict(zip(["F1"], values, strict=False))
-        return scores
-
-    def _try(self, name: str, *args: Any, **expected: Any) -> list[float]:
-        """A function's numbers, or none once it has failed or if nobody expects them."""
-        if name not in self.troubles and (self.student.functions[name] or not self._given):
-            try:
-                return self.student.call(name, *args, **expected).ravel().tolist()
-            except Trouble as trouble:
-                self.troubles[name] = trouble
-        return []
+    def _score(self, labels: np.ndarray, centres: np.ndarray) -> Iterator[tuple[str, float]]:
+        if (widths := measures.silhouettes(self._between, labels[self._sample])) is not None:
+            yield "silhouette", widths.mean()
+        if "AIC" in self._needs:
+            got = self.student.attempt("compute_metrics", self.plane.X, labels, centres, shape=(3,))
+            yield from zip(("RSS", "AIC", "BIC"), got, strict=False)
+        if "F1" in self._needs:
+            got = self.student.attempt("f1measure", labels, self.truth, shape=(), item=0)
+            yield from zip(["F1"], got.flat, strict=False)
 
     def describe(self) -> dict[str, Any]:
-        self.scene = self.plane.scene
+        self.scene, news = self.plane.scene, []
         k = min(self.best or self.ks, key=lambda other: abs(other - self.k))
-        names = ["RSS", "silhouette"]
-        names += [n for n, needs in NEEDS.items() if n in self.scores or needs in self.troubles]
-        news = [trouble.news for trouble in self.troubles.values()] + self.student.kmeans_news
-        if theirs := sorted({NEEDS[name] for name in names[2:]} - self.troubles.keys()):
+        if self.best and (theirs := sorted(set(self._needs.values()) - self.student.failed)):
             news.append(("", f"Scored by your own {' and '.join(theirs)}."))
         if len(self.plane.X) > SAMPLE:
             news.append(("", f"Silhouettes are those of {SAMPLE:,} points chosen at random."))
         if self.ks[-1] < self.settings["Up to K"] and not self.work:
             news.append(("", f"The sweep ends at K = {self.ks[-1]}."))
-        shown = {"k": k, "ks": self.ks, "swept": len(self.best), "summary": self.plane.summary}
-        shown |= {"curves": [self._curve(name, k) for name in names], "news": news}
+        curves = [self._curve(name, k) for name in ("RSS", "silhouette", *self._needs)]
+        shown = {"k": k, "ks": self.ks, "swept": len(self.best), "curves": curves, "news": news}
         return shown | {"chosen": self._clusters(k) if self.best else None}
 
     def _curve(self, name: str, k: int) -> dict[str, Any]:
         """For each K, the lowest, mean and highest score; and the K that the measure picks."""
-        if NEEDS.get(name) in self.troubles:
-            return {"name": name, "needs": NEEDS[name]}
-        ours = name == "RSS" and "compute_metrics" in self.troubles
-        scores = self.scores.get("SSE" if ours else name, {})
-        rows = [[at, min(runs), float(np.mean(runs)), max(runs)] for at, runs in scores.items()]
+        if self._needs.get(name) in self.student.failed:
+            return {"name": name, "needs": self._needs[name]}
+        ours = name == "RSS" and ("compute_metrics" in self.student.failed or not self.scores[name])
+        scores = self.scores["SSE" if ours else name]
+        rows = [[at, min(runs), fmean(runs), max(runs)] for at, runs in scores.items()]
         if not rows:
             return {"name": name, "rows": rows, "here": name, "picks": ""}
-        ks, _, means, _ = np.transpose(rows)
-        if name == "RSS":
-            rule, pick = "elbow", measures.elbow(ks, means)
-        elif name in ("AIC", "BIC"):
-            rule, pick = "lowest", int(ks[means.argmin()])
-        else:
-            rule, pick = "highest", int(ks[means.argmax()])
-        value = figure(round(float(np.mean(scores[k])), 3)) if k in scores else "undefined"
-        here, picks = f"{name} at K = {k}: {value}", f"{rule} at K = {pick}" * bool(pick)
+        pick = measures.pick(rule := RULES.get(name, "highest"), *np.transpose(rows)[[0, 2]])
+        value = figure(round(fmean(scores[k]), 3)) if k in scores else "undefined"
+        here, picks = f"{name} at K = {k}: {value}", f"{rule} at K = {pick}" if pick else ""
         return {"name": name, "rows": rows, "here": here, "pick": pick, "picks": picks}
 
     def _clusters(self, k: int) -> dict[str, Any]:
@@ -176,10 +159,8 @@ class KSweep(Panel):
                 cluster["caption"] = f"{counts.max()} of {counts.sum()}\nare {counts.argmax()}s"
             clusters.append(cluster)
         drawn = {"labels": labels.tobytes(), "centres": self.plane.project(centres).tolist()}
-        return drawn | {
-            "clusters": clusters,
-            "mean": None if widths is None else float(widths.mean()),
-        }
+        mean = None if widths is None else float(widths.mean())
+        return drawn | {"clusters": clusters, "mean": mean}
 
     def draw_still(self, ax: Axes) -> None:
         curve = self._curve("RSS", self.k)

@@ -97,6 +97,24 @@ def test_typing_does_not_undo_a_press_that_was_still_on_its_way(tiny):
     assert tiny.view["text"] == "1 Dog"
 
 
+def test_presses_on_their_way_outlast_a_half_typed_line_but_not_a_clear(tiny):
+    for press in [("add", "Cat", 4), ("add", "Eel", 1), ("undo",)]:
+        tiny.act(*press)
+    for text in ("1", "1 Dog"):
+        tiny.act("type", text, 0)
+    assert tiny.view["text"] == "1 Dog\n4 Cat"
+    tiny.act("clear")
+    tiny.act("type", "2 Axe", 0)
+    assert tiny.view["text"] == "2 Axe"
+
+
+def test_undo_brings_back_the_comments_that_a_button_dropped(tiny):
+    enter(tiny, text := "# mine\n4 Cat")
+    tiny.act("add", "Eel", 1)
+    tiny.act("undo")
+    assert tiny.view["text"] == text
+
+
 def test_distances_are_the_student_s(tiny):
     enter(tiny, "1 Cat\n1 Dog")
     assert max(distance for _, distance in tiny.view["archetypes"][:1]) == pytest.approx(2**0.5)

@@ -50,6 +50,12 @@ def test_a_drawing_outlives_its_widget(folder):
     assert (widgets.stepper("mine.csv", 2).points == sketch.points).all()
 
 
+def test_a_drawing_that_cannot_be_saved_says_so_and_stays_on_show(folder):
+    sketch = widgets.stepper(k=2, drawing="no such folder/mine.csv")
+    sketch.act("paint", SQUARE, 1)
+    assert "could not be saved" in sketch.view["refusal"] and len(sketch.points) == 4
+
+
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(
     st.lists(st.sampled_from(["x,y,group\n", "1,2,A\n", "1", ",", "\n", "nan", '"', "\0", "AB"]))

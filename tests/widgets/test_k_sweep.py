@@ -51,6 +51,15 @@ def test_one_missing_or_broken_function_leaves_the_other_curves(unwritten):
     assert "Waiting for" in news(sweep) and "f1measure raised ZeroDivisionError" in news(sweep)
 
 
+def test_a_function_that_failed_is_tried_again_with_new_settings():
+    sweep = widgets.k_sweep(lambda X, *_: [1 / (X.shape[1] - 64)] * 3, k_range=[2, 3])
+    found = curves(sweep, Repeats=1)
+    assert found["AIC"]["needs"] == "compute_metrics" and found["RSS"]["rows"][0][2] > 0
+    sweep.act("choose", "Space", "PCA, 4-D")
+    assert "Scored by" not in news(sweep)  # nothing has been scored yet
+    assert curves(sweep)["RSS"]["here"].endswith("-0.017") and "raised" not in news(sweep)
+
+
 def test_any_data_and_any_range():
     sweep = widgets.k_sweep(X="flower", k_range=range(14, 1, -2))
     sweep.act("k", 8)
@@ -107,4 +116,4 @@ def test_silhouettes_match_scikit_learn_far_from_the_origin(labels):
 
 
 def test_a_straight_line_has_no_elbow():
-    assert measures.elbow(np.arange(1, 6), np.array([5.0, 4, 3, 2, 1])) is None
+    assert measures.pick("elbow", np.arange(1, 6), np.array([5.0, 4, 3, 2, 1])) is None

@@ -72,7 +72,7 @@ def test_a_half_named_run_comes_back_with_nothing_saved(saved, folder):
 def test_each_file_has_its_own_state(saved, folder):
     labeller = widgets.labeller()
     assert statuses(labeller) == ["saved", "saved"] and "Waiting for classify" in news(labeller)
-    labeller.act("name", 0, None)
+    labeller.act("name", 0, -1)
     labeller.act("save", "keep")
     assert statuses(labeller) == ["behind", "saved"] and answer_files(folder)[MEANS] == saved[MEANS]
     labeller.act("load", "best")
@@ -114,6 +114,16 @@ def test_an_unreadable_file_is_reported(saved, folder, name):
     labeller = widgets.labeller()
     assert name in labeller.view["refusal"] and counts(labeller)[0] == 10
     assert (folder / name).read_bytes() == b"1,2,3"
+
+
+def test_a_file_that_cannot_be_written_gets_one_line_and_the_names_stay(saved, folder):
+    labeller = widgets.labeller()
+    labeller.act("name", 12, 9)
+    (folder / PROTOTYPES).unlink()
+    (folder / PROTOTYPES).mkdir()
+    labeller.act("save", "keep")
+    assert "could not be saved" in news(labeller) and PROTOTYPES in news(labeller)
+    assert widgets.labeller().view["digit"][12] == 9
 
 
 def test_too_many_prototypes_are_not_saved(saved, folder):

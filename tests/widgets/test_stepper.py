@@ -55,7 +55,7 @@ def test_a_slow_run_comes_in_instalments(monkeypatch):
     stepper = on_line()
     stepper.act("more")
     assert len(stepper.frames) == 3 and stepper.view["working"] and not stepper.view["over"]
-    monkeypatch.setattr("kmeans_lib.widgets.stepping.SECONDS", 0)
+    monkeypatch.setattr("kmeans_lib.widgets.half_steps.SECONDS", 0)
     stepper.catch_up()
     assert len(stepper.frames) == 6 and not stepper.view["working"] and not stepper.view["over"]
     assert len(finish(stepper).frames) == 8 and not stepper.view["working"]
@@ -201,7 +201,7 @@ def test_a_table_gives_its_measurements_and_their_names(tmp_path):
     path.write_text("length;kind;width\n0,5;a;1\n2;b;3,5\n4;b;3\n", encoding="utf-16")
     stepper = widgets.stepper(path, 2)
     assert stepper.points.tolist() == [[0.5, 1], [2, 3.5], [4, 3]]
-    assert stepper.scene["axes"] == ["length", "width"] and "kind" in stepper.view["summary"]
+    assert stepper.scene["axes"] == ["length", "width"] and "kind" in stepper.scene["summary"]
     assert widgets.stepper(data.table(path, ["width"]), 2).scene["axes"] == ["width", ""]
 
 

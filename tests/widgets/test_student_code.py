@@ -44,10 +44,10 @@ def test_their_kmeans_clusters_and_the_engine_stands_in_for_a_broken_one(answers
     X = np.array([[0.0], [1], [10], [11]])
     theirs = StudentCode({"kmeans": answers["kmeans"]})
     assert sorted(theirs.centres(X, 2, "greedy", 0).ravel()) == [0.5, 10.5]
-    assert theirs.kmeans_news == [("", "Your own kmeans does the clustering.")]
+    assert [*theirs.news.values()] == [("", "Your own kmeans does the clustering.")]
     broken = StudentCode({"kmeans": lambda *_: 1 / 0})
     assert (broken.centres(X, 2, "sample", 3) == engine.kmeans(X, 2, "sample", rng=3)[1]).all()
-    assert "ZeroDivisionError" in str(broken.kmeans_news) and "engine" in str(broken.kmeans_news)
+    assert "ZeroDivisionError" in str(broken.news) and "engine clusters instead" in str(broken.news)
 
 
 ATOMS = st.none() | st.text(max_size=2) | st.floats() | st.integers() | st.just(10**400)
@@ -57,7 +57,7 @@ ATOMS = st.none() | st.text(max_size=2) | st.floats() | st.integers() | st.just(
 @given(st.recursive(ATOMS, lambda x: st.lists(x) | st.dictionaries(st.booleans(), x)))
 def test_any_result_is_usable_or_explained(result):
     try:
-        indices = StudentCode({"f": lambda: result}).whole("f", shape=None, below=3)
+        indices = StudentCode({"f": lambda: result}).call("f", shape=None, below=3)
     except Trouble as trouble:
         assert str(trouble).startswith("Your f ")
     else:

@@ -129,12 +129,8 @@ export class Chart {
     pen.clip();
     marks();
     pen.restore();
-    pen.strokeRect(
-      Math.round(left) + 0.5,
-      top + 0.5,
-      Math.round(right - left) - 1,
-      Math.round(bottom - top) - 1,
-    );
+    const [across, down] = [right - left, bottom - top].map(Math.round);
+    pen.strokeRect(Math.round(left) + 0.5, top + 0.5, across - 1, down - 1);
   }
 
   /** Fill or stroke the path that `trace` makes. */
@@ -161,10 +157,8 @@ export class Chart {
   }
 
   upright(x, style) {
-    this.line(
-      this.ys.map((y) => [x, y]),
-      style,
-    );
+    const ends = this.ys.map((y) => [x, y]);
+    this.line(ends, style);
   }
 }
 

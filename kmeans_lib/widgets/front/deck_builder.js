@@ -20,12 +20,8 @@ const BODY = `<div class="km-main">
 </div>`;
 
 export default widget("deck-builder", BODY, (panel) => {
-  const [search, found, text, recommended] = [
-    ".km-search",
-    ".km-found",
-    "textarea",
-    ".km-recommended",
-  ].map(panel.$);
+  const [search, found] = [panel.$(".km-search"), panel.$(".km-found")];
+  const [text, recommended] = [panel.$("textarea"), panel.$(".km-recommended")];
   let presses = 0; // how many presses the text in the box takes in
   // With no card, the kernel takes the first that the search finds, which may not be on show yet.
   const addFound = (copies) =>
@@ -68,10 +64,8 @@ export default widget("deck-builder", BODY, (panel) => {
         return h("p", { style, title: name }, h("b", {}, distance?.toFixed(2) ?? ""), name);
       });
       const nearest = furthest === null ? "Archetypes" : "Distance to each archetype";
-      write(
-        panel.$(".km-nearest"),
-        view.archetypes.length ? nearest : "Archetypes need your prepare_data",
-      );
+      const heading = view.archetypes.length ? nearest : "Archetypes need your prepare_data";
+      write(panel.$(".km-nearest"), heading);
       write(panel.$(".km-advice"), view.title);
       write(panel.$(".km-title"), `Your deck: ${view.count}`);
       panel.$(".km-title").classList.toggle("wrong", view.faulty);

@@ -20,11 +20,9 @@ export class Hands {
     Object.assign(this, { panel, plane, shown });
     const { canvas } = plane;
     const brushing = () => this.tool !== "centres";
-    this.#follow(canvas, (at) => brushing() && this[this.tool](at));
-    canvas.addEventListener(
-      "pointermove",
-      (event) => brushing() && this.#hover(plane.pointer(event)),
-    );
+    const hover = (event) => brushing() && this.#hover(plane.pointer(event));
+    this.#follow(canvas, (at) => this[this.tool](at), brushing);
+    canvas.addEventListener("pointermove", hover);
     canvas.onpointerleave = () => this.#hover(null);
     canvas.onfocus = () =>
       brushing() && !this.brush && canvas.matches(":focus-visible") && this.#hover(this.#middle());
@@ -63,9 +61,8 @@ export class Hands {
       if (!ARROWS[event.key]) return;
       event.preventDefault();
       this.#begin((at) => this.#centre(j, at, at), spot());
-      this.#stroke.move(
-        this.#nudged(spot(), ARROWS[event.key], event.shiftKey ? 5 * NUDGE : NUDGE),
-      );
+      const by = event.shiftKey ? 5 * NUDGE : NUDGE;
+      this.#stroke.move(this.#nudged(spot(), ARROWS[event.key], by));
     };
     mark.onkeyup = mark.onblur = () => this.#end();
     return mark;
@@ -83,15 +80,10 @@ export class Hands {
     this.shown.repaint();
   }
 
-  #follow(element, make) {
+  #follow(element, make, wanted = () => true) {
     let pointer = null;
     element.onpointerdown = (event) => {
-      if (
-        event.button ||
-        this.#stroke ||
-        (element === this.plane.canvas && this.tool === "centres")
-      )
-        return;
+      if (event.button || this.#stroke || !wanted()) return;
       element.setPointerCapture((pointer = event.pointerId));
       event.preventDefault();
       element.focus({ preventScroll: true, focusVisible: false });
@@ -161,22 +153,16 @@ export class Hands {
     const [{ plane, radius, group }, painted] = [this, []];
     const dab = ([x, y]) => {
       const spray = Array.from({ length: radius <= FINEST ? 1 : Math.round(radius / 5) }, () => {
-        const [angle, out] = [
-          2 * Math.PI * Math.random(),
-          radius <= FINEST ? 0 : radius * Math.random() ** 0.6,
-        ];
+        const angle = 2 * Math.PI * Math.random();
+        const out = radius <= FINEST ? 0 : radius * Math.random() ** 0.6;
         return plane.toData(plane.within([x + out * Math.cos(angle), y + out * Math.sin(angle)]));
       });
       painted.push(...spray);
       plane.points = joined(plane.points, spray.flat());
-      plane.groups = joined(
-        plane.groups,
-        spray.map(() => group),
-      );
+      plane.groups = joined(plane.groups, Array(spray.length).fill(group));
     };
-    return this.#dabbing(Math.max(radius / 3, 7), dab, () =>
-      this.panel.send("paint", painted, group),
-    );
+    const end = () => this.panel.send("paint", painted, group);
+    return this.#dabbing(Math.max(radius / 3, 7), dab, end);
   }
 
   erase() {

@@ -39,10 +39,8 @@ export default widget("k-sweep", BODY, (panel) => {
     write(children[0], here);
     write(children[1], picks);
     const [low, mean, high] = [1, 2, 3].map((column) => rows.map((row) => [row[0], row[column]]));
-    const ys = extent(
-      rows.flatMap((row) => row.slice(1)),
-      0.12,
-    );
+    const scores = rows.flatMap((row) => row.slice(1));
+    const ys = extent(scores, 0.12);
     if (!chart.fit(extent(view.ks), ys, { names: ["K", name], whole: true })) return;
     chart.draw(() => {
       chart.line([...low, ...high.reverse()], { fill: accent, alpha: 0.2 });
@@ -61,10 +59,8 @@ export default widget("k-sweep", BODY, (panel) => {
   function drawWidths({ clusters, mean }) {
     const blades = clusters.filter((cluster) => cluster.widths);
     const total = blades.reduce((sum, { size }) => sum + size, 0);
-    const [gap, least] = [
-      (0.12 * total) / blades.length,
-      Math.min(0, ...blades.flatMap((blade) => blade.widths)),
-    ];
+    const gap = (0.12 * total) / blades.length;
+    const least = Math.min(0, ...blades.flatMap((blade) => blade.widths));
     const options = { names: ["silhouette", "points, by cluster"], yTicks: false };
     if (!widths.fit([least - 0.08, 1], [-1.12 * total - gap || -1, 0], options)) return;
     widths.draw(() => {
@@ -75,12 +71,9 @@ export default widget("k-sweep", BODY, (panel) => {
         );
         widths.line([[0, top], ...edge, [0, top - size]], { fill: plane.colour(label) });
         Object.assign(widths.pen, { fillStyle: panel.look.ink, textAlign: "right" });
+        const [x, y] = [widths.right - 4, widths.y(top - size / 2)];
         if ((size + gap) * widths.yScale > 0.8 * panel.look.em)
-          widths.pen.fillText(
-            `${label}: ${own.toFixed(2)}`,
-            widths.right - 4,
-            widths.y(top - size / 2),
-          );
+          widths.pen.fillText(`${label}: ${own.toFixed(2)}`, x, y);
         top -= size + gap;
       }
       if (mean !== null) widths.upright(mean, { stroke: panel.look.ink, dash: [4, 3] });
@@ -89,19 +82,11 @@ export default widget("k-sweep", BODY, (panel) => {
 
   function draw() {
     const { curves, chosen, k } = view;
-    fill(
-      panel.$(".km-curves"),
-      curves.map(({ name, needs }) => [name, needs]),
-      makeCurve,
-    );
-    panel
-      .$$(".km-curves section")
-      .forEach((section, n) => section.chart && drawCurve(section, curves[n]));
-    plane.show({
-      labels: chosen && numbers(chosen.labels),
-      centres: chosen?.centres ?? [],
-      regions: chosen?.centres,
-    });
+    const kinds = curves.map(({ name, needs }) => [name, needs]);
+    fill(panel.$(".km-curves"), kinds, makeCurve);
+    panel.$$(".km-curves section").forEach((part, n) => part.chart && drawCurve(part, curves[n]));
+    const centres = chosen?.centres ?? [];
+    plane.show({ labels: chosen && numbers(chosen.labels), centres, regions: centres });
     drawWidths(chosen ?? { clusters: [], mean: null });
     const mean = chosen?.mean?.toFixed(3);
     const titles = [

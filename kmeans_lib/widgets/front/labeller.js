@@ -11,18 +11,24 @@ const STATES = {
 };
 const file = (tick, words) => `<div class="km-file" data-tick="${tick}">
   <p><b class="km-name"></b> <span class="km-state"></span></p>
-  <p class="km-score"></p>
+  <p class="km-score"><b></b><span></span></p>
   <p><button class="km-save">Save ${words}</button>
      <button class="km-replace" title="Write your ticked centres over the file">Replace it</button>
      <button class="km-load" title="Tick just the centres that the file holds">Load it</button></p>
 </div>`;
+const tens = (make) => [...Array(10).keys()].map(make).join("");
+const row = (digit) =>
+  `<tr><th>${digit}${tens((guess) => (guess === digit ? `<td class="km-hit">` : "<td>"))}`;
+const MATRIX = `<table><caption>Practice images: true digit ↓, predicted →</caption>
+  <tr><th>${tens((guess) => `<th>${guess}`)}${tens(row)}</table>`;
 const BODY = `<div class="km-main">
   <div class="km-runs"></div>
-  <aside>${file("best", "means")}${file("keep", "prototypes")}<table></table></aside>
+  <aside>${file("best", "means")}${file("keep", "prototypes")}${MATRIX}</aside>
 </div>`;
 
 export default widget("labeller", BODY, (panel) => {
   const [runs, add, cards] = [panel.$(".km-runs"), h("button", {}, "Add run"), []];
+  const cells = panel.$$("td");
   let origins = [];
   panel.$(".km-settings").after(add);
   panel.root.onpointerenter = () => panel.mention("look"); // a cell may have written a file
@@ -45,7 +51,7 @@ export default widget("labeller", BODY, (panel) => {
       const typed = data?.match(/\d/)?.[0] ?? "";
       digit.value = typed || (data ? digit.value.replace(/\D/g, "") : "");
       keep.checked = digit.value !== "";
-      panel.send("name", index, digit.value ? +digit.value : null);
+      panel.send("name", index, digit.value ? +digit.value : -1);
     };
     const [keep, best] = ["keep", "best"].map((tick) => {
       const box = h("input", { type: "checkbox", tabIndex: -1 }); // Tab goes from digit to digit
@@ -59,16 +65,9 @@ export default widget("labeller", BODY, (panel) => {
       box.click();
     };
     cards[index] = { digit, keep, best };
-    const ticks = h(
-      "div",
-      {},
-      h("label", { title: "Key: K" }, keep, "keep"),
-      h("label", { title: "Key: B" }, best, "best"),
-    );
-    const pictures = [
-      picture(image, `centre ${index}`),
-      picture(nearest, "its nearest images", 6, 2),
-    ];
+    const ticks = h("div", {}, h("label", { title: "Key: K" }, keep, "keep"));
+    ticks.append(h("label", { title: "Key: B" }, best, "best"));
+    const pictures = [picture(image, `centre ${index}`), picture(nearest, "nearest images", 6, 2)];
     return h("div", { className: "km-card" }, ...pictures, digit, ticks);
   }
 
@@ -80,13 +79,8 @@ export default widget("labeller", BODY, (panel) => {
       const origin = origins[index];
       if (origin !== origins[index - 1]) {
         const untick = h("button", { title: "Untick keep for all of these" }, "Untick run");
-        untick.onclick = () =>
-          panel.send(
-            "tick",
-            [...origins.keys()].filter((n) => origins[n] === origin),
-            "keep",
-            false,
-          );
+        const run = () => [...origins.keys()].filter((n) => origins[n] === origin);
+        untick.onclick = () => panel.send("tick", run(), "keep", false);
         runs.append(h("div", { className: "km-heading" }, h("b", {}, origin), untick));
       }
       const part = (ink, size) => ink.subarray(index * size, (index + 1) * size);
@@ -98,19 +92,11 @@ export default widget("labeller", BODY, (panel) => {
 
   function showFile(part, { name, status, count, accuracy }, missing) {
     const $ = (selector) => part.querySelector(selector);
-    const centres =
-      part.dataset.tick === "best"
-        ? `${count} of 10 best centres`
-        : `${count} kept centres (at most 50)`;
-    const lacks =
-      part.dataset.tick === "best" && count && missing.length
-        ? `; none for ${missing.join(", ")}`
-        : "";
-    fill(
-      $(".km-score"),
-      [accuracy ?? "", `${accuracy ? " of the practice images, with " : ""}${centres}${lacks}`],
-      (words, n) => (n ? words : h("b", {}, words)),
-    );
+    const lacks = count && missing.length ? `; none for ${missing.join(", ")}` : "";
+    const centres = { best: `of 10 best centres${lacks}`, keep: "kept centres (at most 50)" };
+    const lead = accuracy ? " of the practice images, with " : "";
+    write($(".km-score b"), accuracy ?? "");
+    write($(".km-score span"), `${lead}${count} ${centres[part.dataset.tick]}`);
     write($(".km-name"), name);
     write($(".km-state"), STATES[status]);
     part.dataset.status = status;
@@ -118,23 +104,11 @@ export default widget("labeller", BODY, (panel) => {
     $(".km-load").hidden = status === "absent" || status === "saved";
   }
 
-  function showMatrix(counts = Array(10).fill(Array(10).fill(0))) {
+  function showMatrix(counts = Array(100).fill(0)) {
     const most = Math.max(1, ...counts.flat());
-    const cell = (count, hit) =>
-      h(
-        "td",
-        { className: hit ? "km-hit" : "", style: `--shade: ${60 * Math.sqrt(count / most)}%` },
-        count || "",
-      );
-    fill(panel.$("table"), [null, null, ...counts], (row, n) => {
-      if (n === 0) return h("caption", {}, "Practice images: true digit ↓, predicted →");
-      if (n === 1) return h("tr", {}, h("th"), ...counts.map((_, digit) => h("th", {}, digit)));
-      return h(
-        "tr",
-        {},
-        h("th", {}, n - 2),
-        ...row.map((count, guess) => cell(count, guess === n - 2)),
-      );
+    counts.flat().forEach((count, n) => {
+      write(cells[n], count || "");
+      cells[n].style = `--shade: ${60 * Math.sqrt(count / most)}%`;
     });
   }
 
@@ -149,9 +123,8 @@ export default widget("labeller", BODY, (panel) => {
       });
       for (const part of panel.$$(".km-file"))
         showFile(part, view.files[part.dataset.tick], view.missing);
-      showMatrix(
-        view.files[view.controls.at(-1).value === "best centres" ? "best" : "keep"].matrix,
-      );
+      const tick = view.controls.at(-1).value === "best centres" ? "best" : "keep";
+      showMatrix(view.files[tick].matrix);
     },
   };
 });

@@ -163,7 +163,7 @@ class Panel {
     this.#showControls(view.controls);
     const news = [...(view.refusal ? [["wrong", view.refusal]] : []), ...view.news];
     fill(this.$(".km-news div"), news, ([tone, words]) => h("p", { className: tone }, words));
-    write(this.$(".km-summary"), view.summary ?? "");
+    write(this.$(".km-summary"), this.model.get("scene").summary ?? "");
     write(this.$(".km-printed pre"), view.printed);
     this.$(".km-printed").hidden = !view.printed;
     this.root.ariaBusy = view.working || this.pending.length > 0;

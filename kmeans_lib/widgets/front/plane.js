@@ -157,12 +157,8 @@ export class Plane extends Chart {
     this.marks.splice(centres.length).forEach((mark) => mark.remove());
     centres.forEach((centre, j) => {
       if (!this.marks[j]) {
-        const style = `--c: var(--c${j % 10})`;
-        this.marks[j] = Object.assign(this.makeMark(j), {
-          className: "km-centre",
-          textContent: j,
-          style,
-        });
+        const looks = { className: "km-centre", textContent: j, style: `--c: var(--c${j % 10})` };
+        this.marks[j] = Object.assign(this.makeMark(j), looks);
         this.host.append(this.marks[j]);
       }
       const spot = this.toPixel(centre);

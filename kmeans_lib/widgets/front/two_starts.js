@@ -17,9 +17,8 @@ export default widget("two-starts", BODY, (panel) => {
   const seed = panel.$(".km-seed");
   let view;
   seed.oninput = () => panel.ask("seed", seed.valueAsNumber);
-  panel
-    .$$(".km-joined button")
-    .forEach((button, side) => (button.onclick = () => panel.send("worst", side)));
+  for (const [side, button] of panel.$$(".km-joined button").entries())
+    button.onclick = () => panel.send("worst", side);
 
   function draw() {
     const { edges, sides } = view;
@@ -31,14 +30,9 @@ export default widget("two-starts", BODY, (panel) => {
       const names = [`final SSE of ${view.seeds} seeds; the line is seed ${view.seed}`, "seeds"];
       if (chart.fit(extent(edges, 0.03), [0, Math.max(1.1 * tallest, 3)], { names }))
         chart.draw(() => {
-          const tops = bars.flatMap((count, n) => [
-            [edges[n], count],
-            [edges[n + 1], count],
-          ]);
-          chart.line([[edges[0], 0], ...tops, [edges.at(-1), 0]], {
-            fill: panel.look.accent,
-            alpha: 0.7,
-          });
+          const tops = bars.flatMap((count, n) => [n, n + 1].map((at) => [edges[at], count]));
+          const outline = [[edges[0], 0], ...tops, [edges.at(-1), 0]];
+          chart.line(outline, { fill: panel.look.accent, alpha: 0.7 });
           chart.upright(sse, { stroke: panel.look.ink });
         });
       write(panel.$$(".km-title")[side], title);
