@@ -13,6 +13,7 @@ from scipy.spatial.distance import cdist
 
 from kmeans_lib.files import digit_files
 from kmeans_lib.widgets.panel import script
+from kmeans_lib.widgets.pool import STORE
 from tests.browser import KERNEL_IS_READY, LAPTOP, chromium, command, firefox, jupyterlab
 from tests.widgets.conftest import LABS
 from tests.widgets.person import InChromium, InFirefox
@@ -282,6 +283,17 @@ def test_every_control_and_message_is_in_sight(person, call):
             "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
         )
         assert person.js(OUT_OF_SIGHT) == [], (width, height)
+
+
+def test_the_save_buttons_stay_put_as_names_arrive(person, server):
+    person.show(LABELLER)
+    height = "() => document.querySelector('.km-file').offsetHeight"
+    before = person.js(height)
+    person.focus(".km-card > input")
+    person.keys("5")
+    person.sees("none for 0, 1, 2, 3, 4, 6, 7, 8, 9")
+    (server.folder / STORE).unlink()
+    assert person.js(height) == before
 
 
 def test_the_picture_follows_the_theme(person):
