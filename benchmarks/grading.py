@@ -23,9 +23,9 @@ from traitlets.config import Config
 
 from kmeans_course.authoring import generated_work
 from kmeans_course.authoring.init import init
+from kmeans_course.course.environment import ONE_THREAD
 from kmeans_course.course.folder import FORMAT, Course
 from kmeans_course.grading.cases import Cases
-from kmeans_course.sandbox.launch import ONE_THREAD
 from kmeans_course.sandbox.wasm import runtime
 from kmeans_course.submission.folder import read_folder
 from kmeans_course.submission.work import rebuild

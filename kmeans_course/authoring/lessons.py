@@ -16,7 +16,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
 from kmeans_course.course.cells import Cell, is_answer, is_check
-from kmeans_course.sandbox.launch import ONE_THREAD
+from kmeans_course.course.environment import ONE_THREAD
 from kmeans_lib.checks.verdict import STOPPED, WAITING
 
 CELL_SECONDS = 300

@@ -33,8 +33,8 @@ class _TimeIsUp(BaseException):
 def prepare(root: Path) -> None:
     """Fetch the runtime, since grading may run on another kernel, and try the master on it."""
     course, lab = _open(root)
-    with Marker(job := _job(course, lab, "wasm")) as marker:
-        self_test(marker, job.master)
+    with Marker(_job(course, lab, "wasm")) as marker:
+        self_test(marker)
 
 
 def grade(root: Path, deadlines: tuple[float, float] = DEADLINES) -> None:

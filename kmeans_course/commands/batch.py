@@ -1,19 +1,19 @@
 """Grade a class: marking processes work in parallel, and this one alone writes the results."""
 
-import multiprocessing
-import os
+import pickle
 from collections import Counter
-from collections.abc import Collection, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from itertools import islice
 
 from nbgrader.api import Gradebook
 from tqdm import tqdm
 
 from kmeans_course.commands import worker
+from kmeans_course.commands.markers import Markers
 from kmeans_course.course.atomic import replacing
-from kmeans_course.course.environment import variables
 from kmeans_course.course.folder import Course
 from kmeans_course.course.master import Master
 from kmeans_course.course.settings import Grading
@@ -24,9 +24,8 @@ from kmeans_course.gradebook.staleness import basis_of, changed, graded_file
 from kmeans_course.gradebook.timestamps import read_timestamp, write_timestamp
 from kmeans_course.gradebook.totals import worth_a_look
 from kmeans_course.grading.marker import Job
-from kmeans_course.pages.formgrader import align
+from kmeans_course.pages.formgrader import restamp
 from kmeans_course.sandbox.backends import choose
-from kmeans_course.sandbox.launch import ONE_THREAD
 from kmeans_course.sandbox.wasm import runtime
 from kmeans_lib.errors import InputError
 
@@ -39,8 +38,9 @@ def grade(
     force: bool = False,
     confined: bool = True,
     sandbox: str | None = None,
+    markers: Markers | None = None,
 ) -> Summary:
-    """Grade whatever has changed, or with `force` everything."""
+    """Grade whatever has changed, or with `force` everything. `markers` may be under way."""
     master = course.master(lab)
     settings = course.settings(Grading)
     backend = choose(sandbox or settings.sandbox) if confined and settings.confine else "none"
@@ -49,17 +49,18 @@ def grade(
         raise InputError(f"There is nothing to grade: nobody has a folder submitted/*/{lab}.")
     job = Job(course.root, master.whole, settings.seconds, settings.memory_mb, backend)
     with course.locked():
-        with course.gradebook() as gradebook:
-            ledger = Ledger(gradebook, master)
-            due = everyone if force else changed(course, master, gradebook, everyone)
-            results = _mark(course, job, due, jobs or _cores())
-            for graded in tqdm(results, lab, len(due), unit=" students", disable=None, leave=False):
-                _store(course, lab, ledger, graded)
+        with markers or Markers(jobs) as markers, course.gradebook() as gradebook:
+            stale = changed(course, master, gradebook, everyone)
+            due = everyone if force else stale
+            with _marking(course, job, due, markers) as results:
+                ledger = Ledger(gradebook, master, set(stale) if students is None else None)
+                for graded in tqdm(results, lab, len(due), False, unit=" students", disable=None):
+                    _store(course, lab, ledger, graded)
             summary = _summary(gradebook, master, everyone, len(due))
         if students is None:
-            align(course, lab)
-        else:  # the others' replaced work must not look graded
-            lateness.apply_penalties(course, lab, set(course.students(lab)) - set(everyone))
+            restamp(course, master)
+        # The others' replaced work must not look graded.
+        lateness.apply_penalties(course, lab, set(course.students(lab)) - set(everyone))
         if any(course.feedback(lab, student).is_dir() for student in due):
             from kmeans_course.pages.feedback import refresh_feedback  # slow to load
 
@@ -67,30 +68,34 @@ def grade(
     return summary
 
 
-def _mark(course: Course, job: Job, students: list[str], jobs: int) -> Iterator[worker.Graded]:
-    """Results as they come. Few are ever in hand, so memory does not grow with the class."""
+@contextmanager
+def _marking(
+    course: Course, job: Job, students: list[str], markers: Markers
+) -> Iterator[Iterable[worker.Graded]]:
+    """Begin at once, and give results as they come. Few are ever in hand, whatever the class."""
     if not students:
+        yield ()
         return
     if job.backend == "wasm":
         runtime.ensure()
-    basis = basis_of(course, job.master)
-    jobs = min(jobs, len(students) + 1)
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), worker.start, (job,))
-    lab = job.master.name
-    tasks = (pool.submit(worker.grade, s, course.submitted(lab, s), basis) for s in students)
-    try:
-        with variables(**ONE_THREAD):  # workers start at these first requests
-            tested = pool.submit(worker.test_the_master)
-            running: set[Future[worker.Graded]] = set(islice(tasks, 3 * jobs))
+    sent, basis, lab = pickle.dumps(job), basis_of(course, job.master), job.master.name
+    tasks = (
+        markers.submit(worker.grade, sent, student, course.submitted(lab, student), basis)
+        for student in students
+    )
+
+    def results(running: set[Future[worker.Graded]]) -> Iterator[worker.Graded]:
         tested.result()
         while running:
             done, running = wait(running, return_when=FIRST_COMPLETED)
             running.update(islice(tasks, len(done)))
             yield from (future.result() for future in done)
+
+    try:
+        tested = markers.submit(worker.test_the_master, sent)
+        yield results(set(islice(tasks, 3 * markers.jobs)))
     except BrokenProcessPool:
         raise InputError("A marking process was killed. Run again to carry on.") from None
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _store(course: Course, lab: str, ledger: Ledger, graded: worker.Graded) -> None:
@@ -104,10 +109,6 @@ def _store(course: Course, lab: str, ledger: Ledger, graded: worker.Graded) -> N
         if time:  # Formgrader looks for a copy here
             write_timestamp(target.parent, time)
     ledger.store(graded.record, time)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _summary(gradebook: Gradebook, master: Master, students: list[str], regraded: int) -> Summary:

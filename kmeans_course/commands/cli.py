@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,7 +15,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
 
     def run() -> int:
-        gc.disable()  # Collecting while nbgrader loads, and again at exit, nearly doubles the time.
+        if arguments.command == "grade":
+            from kmeans_course.commands.markers import Markers
+
+            arguments.markers = Markers(arguments.jobs).warm_up()
+        # Two things would each nearly double the time that nbgrader takes to load: collecting, and
+        # an optional extra of jsonschema's, which builds parsers for a format that nothing uses.
+        gc.disable()
+        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
         from kmeans_course.course.folder import database_errors
 
         gc.freeze()
@@ -136,8 +144,8 @@ def _run(arguments: argparse.Namespace) -> Summary:
         case "grade":
             from kmeans_course.commands.batch import grade
 
-            how = arguments.jobs, arguments.force, not arguments.unconfined, arguments.sandbox
-            return grade(course, arguments.lab, None, *how)
+            how = arguments.force, not arguments.unconfined, arguments.sandbox, arguments.markers
+            return grade(course, arguments.lab, None, arguments.jobs, *how)
         case "mark":
             from kmeans_course.marking.command import mark
 

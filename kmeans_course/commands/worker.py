@@ -1,18 +1,15 @@
 """A marking process: takes a submission's folder, and returns its record and graded notebook."""
 
-import gc
 import multiprocessing
 import multiprocessing.util
 import os
-import signal
+import pickle
 import threading
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from kmeans_course.authoring import generated_work
-from kmeans_course.course.master import Master
-from kmeans_course.grading.marker import Job, Marker
+from kmeans_course.grading.marker import Marker
 from kmeans_course.grading.record import Record
 from kmeans_course.pages.graded_notebook import graded_notebook
 from kmeans_course.sandbox.launch import SandboxError
@@ -20,7 +17,7 @@ from kmeans_course.submission.folder import fingerprint, read_folder
 from kmeans_course.submission.work import rebuild
 from kmeans_lib.errors import InputError
 
-_job: Job
+_markers: dict[bytes, Marker] = {}  # by their pickled job; a batch has only one
 
 
 @dataclass(frozen=True)
@@ -29,20 +26,13 @@ class Graded:
     notebook: bytes = b""
 
 
-def start(job: Job) -> None:
-    global _job
-    _job = job
-    gc.freeze()  # the collector need never look at what is loaded
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the grader decides when to stop
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+def test_the_master(job: bytes) -> None:
+    self_test(_marker(job))
 
 
-def test_the_master() -> None:
-    self_test(_marker(), _job.master)
-
-
-def self_test(marker: Marker, master: Master) -> None:
+def self_test(marker: Marker) -> None:
     """If the master's own answers lose marks here, so would everyone's."""
+    master = marker.job.master
     solutions = generated_work.solutions(master)
     work = rebuild(master, generated_work.submission(master, solutions))
     for cell, result in marker.mark(work, only=solutions).results.items():
@@ -53,43 +43,44 @@ def self_test(marker: Marker, master: Master) -> None:
             )
 
 
-def grade(student: str, folder: Path, basis: str) -> Graded:
+def grade(job: bytes, student: str, folder: Path, basis: str) -> Graded:
     """Whatever goes wrong in a sound sandbox is this student's cause, and the batch goes on."""
     record = Record(student, fingerprint="")  # a failure has none, so it is always tried again
     try:
-        files = read_folder(folder)
-        work = rebuild(_job.master, files)
-        marks = _marker().mark(work)
-        graded = Record.of(student, fingerprint(basis, files), work, marks.results)
-        return Graded(graded, graded_notebook(_job.master, work, graded))
+        marker, files = _marker(job), read_folder(folder)
+        work = rebuild(marker.job.master, files)
+        graded = Record.of(student, fingerprint(basis, files), work, marker.mark(work).results)
+        return Graded(graded, graded_notebook(marker.job.master, work, graded))
     except SandboxError:
         raise
     except InputError as error:
         record.cause = str(error)
     except Exception as error:
         record.cause = f"the grader failed ({type(error).__name__}: {error})"
-        _close_marker()
+        _close_markers()
     return Graded(record)
 
 
-@cache
-def _marker() -> Marker:
-    marker = Marker(_job)
-    multiprocessing.util.Finalize(marker, marker.close, exitpriority=0)
-    return marker
+def die_with_parent() -> None:
+    def wait() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent
+        parent.join()
+        try:
+            _close_markers()
+        finally:
+            os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
+    multiprocessing.util.Finalize(None, _close_markers, exitpriority=0)
 
 
-def _close_marker() -> None:
-    if _marker.cache_info().currsize:
-        _marker().close()
-        _marker.cache_clear()
+def _marker(job: bytes) -> Marker:
+    if job not in _markers:
+        _markers[job] = Marker(pickle.loads(job))
+    return _markers[job]
 
 
-def _die_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
-    try:
-        _close_marker()
-    finally:
-        os._exit(1)
+def _close_markers() -> None:
+    while _markers:
+        _markers.popitem()[1].close()

@@ -80,9 +80,11 @@ def register(
 class Ledger:
     """Stores one lab's results."""
 
-    def __init__(self, gradebook: Gradebook, master: Master) -> None:
+    def __init__(
+        self, gradebook: Gradebook, master: Master, stale: Collection[str] | None = None
+    ) -> None:
         self._gradebook, self._master, self._lab = gradebook, master, master.name
-        notebook = register(gradebook, master)
+        notebook = register(gradebook, master, stale)
         self._notebook_id, self._assignment_id = notebook.id, notebook.assignment_id
         self._tasks = read_tasks(gradebook, master)
 

@@ -44,13 +44,14 @@ class Marker:
     """Marks one submission after another. Use it as a context manager."""
 
     def __init__(self, job: Job) -> None:
-        self._job = job
-        self._resources = ExitStack()
-        folder = Path(self._resources.enter_context(TemporaryDirectory(prefix="kmeans-")))
-        self._cases = Cases(job.master, folder)
+        self.job = job
         self._visible_only = False
-        sandbox = Sandbox(job.backend, job.root, job.memory_mb)
-        self._sandbox = self._resources.enter_context(closing(sandbox))
+        with ExitStack() as stack:
+            sandbox = Sandbox(job.backend, job.root, job.memory_mb)  # it starts as the cases load
+            self._sandbox = stack.enter_context(closing(sandbox))
+            folder = stack.enter_context(TemporaryDirectory(prefix="kmeans-"))
+            self._cases = Cases(job.master, Path(folder))
+            self._resources = stack.pop_all()
 
     def __enter__(self) -> Self:
         return self
@@ -74,7 +75,7 @@ class Marker:
         """As `mark`, one exercise at a time."""
         self._visible_only = visible_only
         earlier: dict[str, bool] = {}  # whether each function so far is right by itself
-        job = self._job
+        job = self.job
         reruns = [Rerun(self._sandbox, job.master, w, job.seconds) for w in (work, *work.rivals)]
         with self._sandbox.student():
             for exercise in job.master.exercises:
@@ -145,7 +146,7 @@ class Marker:
     ) -> tuple[Results, Trial | None]:
         code, trial = rerun.work.code, None
         if code.may_be_bound(exercise.name):
-            trial = Trial(exercise, self._cases, rerun, self._job.seconds, self._visible_only)
+            trial = Trial(exercise, self._cases, rerun, self.job.seconds, self._visible_only)
             trial.run(earlier)
             written = exercise.name in code.answers and exercise.name not in code.errors
             if written or len(trial.failed) < len(exercise.concerns):

@@ -1,9 +1,11 @@
 """Keep what Formgrader shows in line with the lab."""
 
 import json
+from collections.abc import Container
 
 from kmeans_course.course.atomic import replacing
 from kmeans_course.course.folder import Course
+from kmeans_course.course.master import Master
 from kmeans_course.gradebook.lateness import apply_penalties
 from kmeans_course.gradebook.ledger import records, register
 from kmeans_course.gradebook.staleness import changed, graded_file
@@ -15,21 +17,25 @@ def align(course: Course, lab: str) -> list[str]:
 
     It shows no automatic marks for them, and says why.
     """
-    master, students = course.master(lab), course.students(lab)
+    master = course.master(lab)
     with course.locked():
         with course.gradebook() as gradebook:
-            stale = set(changed(course, master, gradebook, students))
+            stale = set(changed(course, master, gradebook, course.students(lab)))
             stale -= {record.student for record in records(gradebook, lab) if record.cause}
             register(gradebook, master, stale)
-        stamps = {is_stale: stamp(master, is_stale).encode() for is_stale in (False, True)}
-        for student in students:
-            if not (path := graded_file(course, lab, student)).is_file():
-                continue
-            with path.open("rb") as file:
-                if stamps[student in stale] in file.read(100):
-                    continue
-            with replacing(path) as partial:
-                notebook = json.loads(path.read_bytes())
-                partial.write_bytes(in_line(notebook, master, student in stale))
+        restamp(course, master, stale)
         apply_penalties(course, lab, stale)
     return sorted(stale)
+
+
+def restamp(course: Course, master: Master, stale: Container[str] = ()) -> None:
+    """Rewrite the graded notebooks that show other marks or schemes, or the wrong staleness."""
+    stamps = {is_stale: stamp(master, is_stale).encode() for is_stale in (False, True)}
+    for student in course.students(master.name):
+        if not (path := graded_file(course, master.name, student)).is_file():
+            continue
+        with path.open("rb") as file:
+            if stamps[student in stale] in file.read(100):
+                continue
+        with replacing(path) as partial:
+            partial.write_bytes(in_line(json.loads(path.read_bytes()), master, student in stale))

@@ -14,9 +14,9 @@ from typing import IO, Any
 
 import psutil
 
+from kmeans_course.course.environment import ONE_THREAD
 from kmeans_lib.errors import InputError
 
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 KEPT_VARIABLES = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "PYTHONPATH")
 GUEST_VARIABLES = {
     "PYTHONHASHSEED": "0",
