@@ -1,7 +1,7 @@
 """Lloyd's algorithm, with the repeats of one K advancing together."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from math import sqrt
 from numbers import Real
@@ -94,13 +94,10 @@ def sweep(
     if not (ks := list(k_range) if isinstance(k_range, Iterable) else []):
         raise InputError(f"k_range must list some values of K, like range(1, 11), not {k_range!r}.")
     space, rng = Space(X, metric), generator(rng)
-    merged, places = space.merged()
-    merged, rows = space.merged()
     results: list[list[Clustering]] = [[] for _ in ks]
     for k, finished in zip(ks, results, strict=True):
         while left := min(repeats - len(finished), TOGETHER):
-            runs = _together(merged, draw(space, k, init, left, rng), max_iter, epsilon)
-            finished += [replace(run, labels=run.labels[rows]) for run in runs]
+            finished += _together(space, draw(space, k, init, left, rng), max_iter, epsilon)
     return Sweep(results)
 
 
@@ -114,6 +111,7 @@ def step(X: ArrayLike, centres: ArrayLike, metric: str = "L2") -> np.ndarray:
 def _together(space: Space, starts: np.ndarray, max_iter: int, epsilon: float) -> list[Clustering]:
     """Run from each of the (runs, k, d) starts, sharing every pass over the data."""
     k = starts.shape[1]
+    space, rows = space.merged()
     is_large = space.n * (100 + space.d + k) >= MUCH  # A point costs about 100 in overheads.
     labels = space.assign(starts)
     active = runs = list(map(partial(_Run, space), starts, labels, *space.totals(labels, k)))
@@ -128,7 +126,7 @@ def _together(space: Space, starts: np.ndarray, max_iter: int, epsilon: float) -
                 moved = (nearest != run.labels).nonzero()[0]
                 run.move(moved, nearest[moved])
     # Adding up afresh sheds the rounding that the running sums have gathered.
-    return list(map(_Run.finish, runs, *space.totals(labels, k)))
+    return list(map(_Run.finish, runs, (own[rows] for own in labels), *space.totals(labels, k)))
 
 
 class _Run:
@@ -179,13 +177,13 @@ class _Run:
             self.sizes += (change @ self.space.copies.take(rows[part]))[:, None]
         self.labels[rows] = labels
 
-    def finish(self, sums: np.ndarray, sizes: np.ndarray) -> Clustering:
+    def finish(self, labels: np.ndarray, sums: np.ndarray, sizes: np.ndarray) -> Clustering:
         space = self.space
         centres = self.centres if self.moved else _means(sums, sizes, self.centres)
         sse = space.total_square - np.vdot(centres, 2 * sums - sizes * centres)
         if space.metric != "L2" or sse < 1e-4 * space.total_square:  # Too many digits cancelled.
             sse = space.errors(centres, self.labels) @ space.copies
-        return Clustering(self.labels, centres, self.start, self.n_iter, float(sse), self.converged)
+        return Clustering(labels, centres, self.start, self.n_iter, float(sse), self.converged)
 
 
 def _means(sums: np.ndarray, sizes: np.ndarray, old_centres: np.ndarray) -> np.ndarray:

@@ -154,10 +154,10 @@ def test_late_steps_on_a_photograph_look_at_few_pixels():
 def test_a_colour_is_clustered_once_and_counts_for_all_its_pixels(metric, channels, scale):
     X = load_sample_image("china.jpg")[::4, ::4, :channels].reshape(-1, channels) * scale
     assert Space(X, metric).merged()[0].n == len(np.unique(X, axis=0)) < len(X)
-    start = X[::3000] + scale * cloud(6, channels)
-    run = kmeans(X, 6, start, metric, 300)
+    start = X[::2000] + scale * cloud(9, channels)
+    run = kmeans(X, 9, start, metric, 300)
     with patch.object(Space, "merged", lambda space: (space, slice(None))):
-        plain = kmeans(X, 6, start, metric, 300)
+        plain = kmeans(X, 9, start, metric, 300)
     assert_array_equal(run.labels, plain.labels)
     assert_allclose(run.centroids, plain.centroids)
     assert (run.n_iter, run.sse) == (plain.n_iter, pytest.approx(plain.sse))
@@ -165,7 +165,7 @@ def test_a_colour_is_clustered_once_and_counts_for_all_its_pixels(metric, channe
 
 def test_points_that_differ_only_in_a_tiny_column_are_not_merged():
     X = np.tile([[1e9, 0], [1e9, 1e-9]], (6000, 1))
-    assert kmeans(X, 2, X[:2]).labels.tolist() == [0, 1] * 6000
+    assert sweep(X, [2], 10, X[:2]).runs[0][0].labels.tolist() == [0, 1] * 6000
 
 
 def test_moving_the_data_far_away_changes_nothing():
