@@ -12,7 +12,8 @@ import numpy as np
 from numpy.random import Generator, default_rng
 from numpy.typing import ArrayLike
 
-from kmeans_lib.files.decks import BASIC_LANDS, save_decks
+from kmeans_course.authoring.real_decks import save_decks
+from kmeans_lib.files.decks import BASIC_LANDS
 
 HERE = Path(__file__).parent
 

@@ -1,12 +1,8 @@
 """Deck lists as people write them: a line such as `4 Lightning Bolt` for each card."""
 
-import csv
-import gzip
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
 from unicodedata import normalize
 
 from kmeans_lib.errors import InputError
@@ -78,10 +74,3 @@ def _entry(line: str, number: int) -> tuple[int, str]:
 def to_text(names: Iterable[str]) -> str:
     """The deck list for these cards, one name a copy, in the order in which they first appear."""
     return "\n".join(f"{count} {name}" for name, count in Counter(names).items())
-
-
-def save_decks(decks: Iterable[Iterable[str]], path: Path) -> None:
-    """Write one deck a row, as `data.decks` reads them. The same decks give the same bytes."""
-    table = io.StringIO()
-    csv.writer(table).writerows(decks)
-    path.write_bytes(gzip.compress(table.getvalue().encode("utf-8"), mtime=0))

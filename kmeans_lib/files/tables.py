@@ -3,9 +3,6 @@
 import csv
 import io
 import logging
-from collections import Counter
-from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,12 +41,6 @@ def read_text(path: str | Path, limit: int = MAX_BYTES) -> str:
     return text
 
 
-def read_rows(path: str | Path) -> list[Line]:
-    """Every row that holds something, titles and headers included, with its cells as they are."""
-    text = read_text(path)
-    return split(text, max(",;\t|", key=partial(_tidiness, text)), Path(path).name)
-
-
 def split(text: str, separator: str, name: str, **dialect: Any) -> list[Line]:
     rows, line, source = [], 1, reader(text, separator, strict=True, **dialect)
     try:
@@ -66,10 +57,3 @@ def reader(text: str, separator: str, **dialect: Any) -> Any:
     csv.field_size_limit(MAX_BYTES)  # A worksheet's cell can hold a whole essay.
     lines = io.StringIO(text.replace("\t", " ") if separator == " " else text, newline="")
     return csv.reader(lines, delimiter=separator, **dialect)
-
-
-def _tidiness(text: str, separator: str) -> tuple[int, int]:
-    """How well a separator cuts the first rows into the same, large number of cells."""
-    widths = Counter(len(cells) for cells in islice(reader(text[: 2**20], separator), 12) if cells)
-    scores = (((count - 1) * (width - 1) ** 2, width) for width, count in widths.items())
-    return max(scores, default=(0, 0))

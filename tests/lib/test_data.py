@@ -7,9 +7,10 @@ from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
 
 from datasets import make
+from kmeans_course.authoring.real_decks import save_decks
 from kmeans_lib import data, sweep
 from kmeans_lib.errors import InputError
-from kmeans_lib.files.decks import BASIC_LANDS, save_decks
+from kmeans_lib.files.decks import BASIC_LANDS
 
 HELD_BACK = data.folder().parent / "source/lab3_mnist/hidden/mnist.npz"
 

@@ -118,27 +118,6 @@ def test_utf8_is_never_taken_for_anything_else(text):
 
 @quick
 @given(
-    st.sampled_from(",;\t"),
-    st.lists(
-        st.lists(st.text('a1 ,;\t|"\n', max_size=9), min_size=2, max_size=2), min_size=1, max_size=4
-    ),
-)
-def test_a_worksheets_cells_come_back_as_they_were(saved, separator, free_text):
-    rows = [["Identifier", "Full name", *"ABCDEF", "Online text", "Comments"]]
-    rows += [["Participant 1", "Lee, Ann", *[""] * 6, *cells] for cells in free_text]
-    sheet = io.StringIO()
-    csv.writer(sheet, delimiter=separator).writerows(rows)
-    assert [row.cells for row in tables.read_rows(saved(sheet.getvalue()))] == rows
-
-
-def test_a_row_knows_its_first_line_and_a_cell_may_be_long(saved):
-    essay = "word " * 40_000
-    rows = tables.read_rows(saved(f'a,b\n\n"two\nlines",\nc,{essay}'))
-    assert rows == [(1, ["a", "b"]), (3, ["two\nlines", ""]), (5, ["c", essay])]
-
-
-@quick
-@given(
     st.lists(st.lists(st.floats(-1e9, 1e9), min_size=3, max_size=3), min_size=1, max_size=5),
     st.sampled_from([(",", "."), (";", ","), ("\t", "."), (" ", "."), ("|", ".")]),
     st.sampled_from(["", "My points, as measured\n\n", "Run 7 of 9; final\n"]),
