@@ -29,7 +29,7 @@ class Pool:
             self._stored = digest
             try:
                 with np.load(self.folder / STORE) as stored:
-                    self.agreed = {tick: stored[tick].tolist() for tick in FILES}
+                    self.agreed = {tick: list(stored.get(tick, ["", ""])) for tick in FILES}
                     self.centres = stored["centres"].astype(CENTRE)
             except Exception:  # a damaged archive fails in many ways
                 raise InputError(f"{STORE} is damaged, so unsaved names are gone.") from None

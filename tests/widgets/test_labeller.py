@@ -126,6 +126,14 @@ def test_a_file_that_cannot_be_written_gets_one_line_and_the_names_stay(saved, f
     assert widgets.labeller().view["digit"][12] == 9
 
 
+def test_a_store_needs_only_its_centres(saved):
+    labeller = widgets.labeller()
+    labeller.act("name", 12, 9)
+    np.savez(STORE, centres=labeller.pool.centres)
+    again = widgets.labeller()
+    assert again.view["digit"][12] == 9 and statuses(again) == ["foreign", "foreign"]
+
+
 def test_too_many_prototypes_are_not_saved(saved, folder):
     digit_files.save_prototypes(IMAGES[10:], np.arange(50) % 10)
     before, labeller = answer_files(folder), widgets.labeller()
