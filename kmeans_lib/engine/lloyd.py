@@ -129,22 +129,21 @@ def _together(space: Space, starts: np.ndarray, max_iter: int, epsilon: float) -
     return list(map(_Run.finish, runs, (own[rows] for own in labels), *space.totals(labels, k)))
 
 
+@dataclass
 class _Run:
     """A run in progress. It keeps each cluster's sum, so that only points that move cost time."""
 
-    def __init__(
-        self,
-        space: Space,
-        start: np.ndarray,
-        labels: np.ndarray,
-        sums: np.ndarray,
-        sizes: np.ndarray,
-    ) -> None:
-        self.space, self.labels, self.sums, self.sizes = space, labels, sums, sizes
-        self.start, self.centres, self.n_iter, self.converged = start, start.copy(), 0, False
-        self.moved = space.n  # how many points changed cluster in the last step
+    space: Space
+    start: np.ndarray
+    labels: np.ndarray
+    sums: np.ndarray
+    sizes: np.ndarray
+
+    def __post_init__(self) -> None:
+        self.centres, self.n_iter, self.converged = self.start.copy(), 0, False
+        self.moved = self.space.n  # how many points changed cluster in the last step
         self.drift = 0.0  # the most that any centre can have gained on another, over all steps
-        self.safe_until = np.zeros(space.n, np.float32)  # the drift that each label survives
+        self.safe_until = np.zeros(self.space.n, np.float32)  # the drift that each label survives
 
     def average(self, max_iter: int, epsilon: float) -> bool:
         """Take the next step, if one is due, and say whether the points need assigning again."""
