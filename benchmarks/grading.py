@@ -7,6 +7,7 @@ nbgrader grades one notebook after another, so its time for the class is scaled 
 
 import argparse
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -21,10 +22,11 @@ from typing import NamedTuple
 
 from traitlets.config import Config
 
-from kmeans_course.authoring import generated_work
+from kmeans_course.authoring import catalogue, generated_work
 from kmeans_course.authoring.init import init
 from kmeans_course.course.environment import ONE_THREAD
 from kmeans_course.course.folder import FORMAT, Course
+from kmeans_course.course.master import Master
 from kmeans_course.grading.cases import Cases
 from kmeans_course.sandbox.wasm import runtime
 from kmeans_course.submission.folder import read_folder
@@ -107,30 +109,40 @@ def overhead(course: Course, lab: str, students: int, sample: int) -> Iterator[s
     yield _row("Regrading one", ours, "importing nbgrader", floor, ours / floor)
 
 
+def right_answers(master: Master, students: int) -> list[generated_work.Files]:
+    """Each exercise is answered in one of the ways that the catalogue lists as right."""
+    rng = random.Random(0)
+    known = (catalogue.entries(master, exercise.name) for exercise in master.exercises)
+    ways = [right for entries in known if (right := [each for each in entries if each.right])]
+    return [generated_work.solved(master, map(rng.choice, ways)) for _ in range(students)]
+
+
 def against_nbgrader(course: Course, lab: str, students: int, sample: int) -> Iterator[str]:
     """Right answers, so that no lesson cell hangs under nbgrader."""
-    right = generated_work.solved(course.master(lab))
+    right = right_answers(course.master(lab), students)
     copy = shutil.copytree(course.root, course.root.with_name("plain"))
     (copy / "nbgrader_config.py").unlink()
     plain = Course(copy, Config(Labs={"format": FORMAT}))
-    hand_in(plain, lab, [right] * sample)
+    hand_in(plain, lab, right[:sample])
     timed(plain, "nbgrader", "generate_assignment", lab, "--force")
     start = importing_nbgrader(plain)
     each = (timed(plain, "nbgrader", "autograde", lab).clock - start) / sample
-    full = sum(course.master(lab).automatic_points.values())
+    require_full_marks(plain, lab)
     runtime.ensure()
     for backend, size in ("landlock", students), ("wasm", min(students, 4 * sample)):
         shutil.rmtree(course.root / "submitted", ignore_errors=True)
-        hand_in(course, lab, [right] * size)
-        ours, theirs = (
-            grade(course, lab, "--force", "--sandbox", backend).clock,
-            start + each * size,
-        )
+        hand_in(course, lab, right[:size])
+        ours = grade(course, lab, "--force", "--sandbox", backend).clock
+        require_full_marks(course, lab)
+        theirs = start + each * size
         yield _row(f"{size} right, {backend}", ours, "nbgrader", theirs, theirs / ours, " as fast")
-    for each_course in (course, plain):
-        with each_course.gradebook() as gradebook:
-            scores = {round(s.code_score, 6) for s in gradebook.assignment_submissions(lab)}
-        assert scores == {full}, f"{each_course.root.name} gave {scores}, not {full}"
+
+
+def require_full_marks(course: Course, lab: str) -> None:
+    full = sum(course.master(lab).automatic_points.values())
+    with course.gradebook() as gradebook:
+        scores = {round(s.code_score, 6) for s in gradebook.assignment_submissions(lab)}
+    assert scores == {full}, f"{course.root.name} gave {scores}, not {full}"
 
 
 def _row(what: str, ours: float, other: str, theirs: float, ratio: float, words: str = "") -> str:

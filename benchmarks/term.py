@@ -1,8 +1,8 @@
 """Time every step around grading, on notebooks that hold saved figures, with its peak memory.
 
-python -m benchmarks.term [--students 30 300] [--lab lab2_metrics] [--keep DIR]
+python -m benchmarks.term [--students 30 300] [--lab lab2_metrics] [--grade] [--keep DIR]
 
-Each step is the real command in a process of its own. Grading has its own benchmark, so only the
+Each step is the real command in a process of its own. Without --grade, only the
 first twenty students are graded; the others hand in the same work with answers of their own
 wording, and their results are copied.
 """
@@ -40,7 +40,7 @@ from kmeans_course.submission.folder import fingerprint, read_folder
 DUE = datetime(2027, 3, 1, 23, 59)
 COMMAND = Path(sysconfig.get_path("scripts"), "kmeans-course")
 FIGURES, FIGURE_BYTES = 10, 30_000  # in each notebook
-STEPS = ("Collect", "Collect again", "Feedback", "Report", "Export")
+STEPS = ("Collect", "Grade", "Regrade one", "Collect again", "Feedback", "Report", "Export")
 
 
 def run(course: Course, *arguments: str | Path) -> str:
@@ -50,8 +50,9 @@ def run(course: Course, *arguments: str | Path) -> str:
         process = psutil.Popen(command, cwd=course.root, stdout=output, stderr=subprocess.STDOUT)
         while process.poll() is None:
             with suppress(psutil.Error):
-                peak = max(peak, process.memory_info().rss)
-            time.sleep(0.05)
+                family = process, *process.children(recursive=True)
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+            time.sleep(0.1)
         output.seek(0)
         # The download holds damaged uploads on purpose, so the exit code may be 1.
         said = output.read().decode()
@@ -99,13 +100,17 @@ def grade_by_copying(course: Course, lab: str) -> None:
                 shutil.copy(
                     graded_file(course, lab, record.student), course.autograded(lab, student)
                 )
-        # Otherwise export would have few pages to write.
+
+
+def mark_by_hand(course: Course) -> None:
+    """Otherwise export would have few pages to write."""
+    with course.gradebook() as gradebook:
         waiting = gradebook.db.query(Grade).filter_by(needs_manual_grade=True)
         waiting.update({"manual_score": 1, "needs_manual_grade": False}, synchronize_session=False)
         gradebook.db.commit()
 
 
-def measure(folder: Path, lab: str, students: int) -> list[str]:
+def measure(folder: Path, lab: str, students: int, grade_all: bool) -> list[str]:
     course = init(folder / "course")
     with (course.root / CONFIG_FILE).open("a", encoding="utf-8") as config:
         config.write(f"c.LatePolicy.due = {{{lab!r}: '{DUE}'}}\n")
@@ -113,16 +118,22 @@ def measure(folder: Path, lab: str, students: int) -> list[str]:
     work = with_figures(course.master(lab), students)
     archive, worksheet = write_moodle_download(folder, lab, work, DUE)
     first = run(course, "collect", lab, archive, "--worksheet", worksheet)
-    grade_by_copying(course, lab)
+    if not grade_all:
+        grade_by_copying(course, lab)
+    graded = run(course, "grade", lab) if grade_all else "copied"
+    (course.submitted(lab, course.students(lab)[0]) / "new.txt").touch()
+    regraded = run(course, "grade", lab)
     again = run(course, "collect", lab, archive, "--worksheet", worksheet)
+    mark_by_hand(course)
     later = [run(course, step, lab) for step in ("feedback", "report", "export")]
-    return [first, again, *later]
+    return [first, graded, regraded, again, *later]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, nargs="+", default=[30, 300])
     parser.add_argument("--lab", default="lab2_metrics")
+    parser.add_argument("--grade", action="store_true", help="grade everyone, and copy nothing")
     parser.add_argument("--keep", type=Path, help="leave the courses in this folder")
     arguments = parser.parse_args()
     print("Time on the clock (processor time), and peak memory.\n")
@@ -130,7 +141,7 @@ def main() -> None:
     for students in arguments.students:
         with TemporaryDirectory() as scratch:
             folder = arguments.keep / str(students) if arguments.keep else Path(scratch)
-            cells = measure(folder.resolve(), arguments.lab, students)
+            cells = measure(folder.resolve(), arguments.lab, students, arguments.grade)
         print(f"| {students:,} | {' | '.join(cells)} |", flush=True)
 
 

@@ -61,7 +61,7 @@ def check(
     """The students' `check`, with the hidden cases too. The cell's value is its part marks."""
     answer = sys._getframe(1).f_globals.get(exercise)
     if concern is not None:
-        return Check(exercise, concern, answer, picture, may_use.__name__ if may_use else "")
+        return Check(exercise, concern, answer, picture, may_use)
     master = Master.read(folder() / f"{folder().name}.ipynb")
     cell = next(c for e in master.exercises for c in e.checks if c.called == exercise)
     more = cases()

@@ -1,6 +1,7 @@
 """Run a concern's cases, visible and hidden, on whatever stands in for an answer."""
 
 import io
+import re
 import shutil
 import traceback
 from collections.abc import Iterator, Mapping
@@ -20,6 +21,9 @@ from kmeans_course.sandbox.standin import StandIn
 from kmeans_lib.checks import Verdict, collecting, lab
 from kmeans_lib.errors import InputError
 
+# Cases that time an answer know more of it than its replies, so they can have no precedents.
+_CLOCK = re.compile(rb"^[ \t]*(import|from) .*\b(time|timeit|datetime)\b", re.MULTILINE)
+
 
 class Cases:
     """The cases of one lab. They run in a copy of its folder, which is made in `scratch`."""
@@ -29,6 +33,7 @@ class Cases:
         self._precedents = Precedents()
         left_out = shutil.ignore_patterns("catalogue", f"{master.name}.ipynb", *master.files)
         self._folder = Path(shutil.copytree(master.folder, scratch / "lab", ignore=left_out))
+        self._timed = any(_CLOCK.search(path.read_bytes()) for path in self._folder.rglob("*.py"))
         with self._running("the lab"):
             self.solutions: dict[str, Any] = vars(hidden.solutions())
             self.hidden = hidden.cases()
@@ -63,7 +68,9 @@ class Cases:
             witness.__signature__ = signature(self.solutions[concern.exercise])
             return self.run(concern, witness, visible_only)
 
-        return self._precedents.verdict(f"{concern.id} {visible_only}", cases, answer)
+        # An inline cell can use anything of the lesson's, so it may read a clock unseen.
+        known = self._precedents if concern.function and not self._timed else Precedents()
+        return known.verdict(f"{concern.id} {visible_only}", cases, answer)
 
     def run(self, concern: Concern, answer: Any = None, visible_only: bool = False) -> Verdict:
         """The concern's first verdict that is not a pass. A file's concern needs no answer."""

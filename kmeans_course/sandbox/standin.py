@@ -159,6 +159,7 @@ class StandIn:
             error=told.error and (told.error if known_error else "Exception"),
             message=told.message[:PRINT_LIMIT],
             line=told.line if told.line in self._lines else "",
+            caller=told.caller if told.caller in self._lines else "",
             unwritten=told.unwritten if defined else "",
             changed=max(told.changed, 0),
             delegated=told.delegated if told.delegated in LIBRARIES.values() else "",

@@ -9,6 +9,7 @@ from kmeans_course.submission import exhibits, other_files
 from kmeans_course.submission.cells import Cell, read_cells
 from kmeans_course.submission.code import Code
 from kmeans_course.submission.exhibits import Exhibit, digest
+from kmeans_course.submission.lesson import Lesson
 from kmeans_course.submission.other_files import Files
 from kmeans_course.submission.writing import Writing, find_writing, lesson_origins
 from kmeans_lib.errors import InputError
@@ -67,7 +68,10 @@ def rebuild(master: Master, files: Files) -> Work:
         work.repairs.append("The cells had lost their ids. Answers were found by their content.")
     elif not _has_older_checks(work):
         present = {cell.id for cell in work.cells}
-        if lost := [c.id for e in master.exercises for c in e.checks if c.id not in present]:
+        issued = {cell.id for cell in work.cells if Lesson.of(master).holds(cell)}
+        given = issued & work.code.answers.keys()  # handed out solved, and so with no check
+        asked = (exercise for exercise in master.exercises if exercise.name not in given)
+        if lost := [c.id for e in asked for c in e.checks if c.id not in present]:
             work.repairs.append(
                 f"Test cells that the notebook lacked were added: {', '.join(lost)}."
             )

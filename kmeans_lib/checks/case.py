@@ -121,6 +121,7 @@ class Case:
         if outcome.error:
             named = self._name(mistakes, lambda _: False)
             where = f" at this line of yours:\n    {outcome.line}" if outcome.line else "."
+            where += f"\nYour code got there from:\n    {outcome.caller}" if outcome.caller else ""
             cause = outcome.stopped or f"Your code raised {outcome.error}{where}"
             received = "nothing" if outcome.stopped else f"{outcome.error}: {outcome.message}"
             advice = next((ADVICE[part] for part in ADVICE if part in outcome.message), "")

@@ -1,6 +1,7 @@
 """One concern: call an answer on some cases, and report the most telling failure."""
 
 import inspect
+import sys
 from collections.abc import Callable
 from types import TracebackType
 from typing import Any, NoReturn, Self
@@ -9,10 +10,12 @@ from kmeans_lib.checks import receipt
 from kmeans_lib.checks.case import Case
 from kmeans_lib.checks.observe import OUT_OF_TIME, Observation, Request, observe
 from kmeans_lib.checks.time_limit import time_limit
-from kmeans_lib.checks.verdict import State, Verdict, announce
+from kmeans_lib.checks.verdict import State, Verdict, collected
 from kmeans_lib.errors import InputError
 
-SECONDS = 10  # seconds for one case in the student's own kernel
+SECONDS = 10  # for one case in the student's own kernel
+UNWRITTEN = "not written yet. Replace the NotImplementedError line, and return a result."
+DELEGATED = "This answer hands its work to {}, so it earns no marks. Write it yourself, with NumPy."
 
 
 class _Decided(Exception):
@@ -21,20 +24,13 @@ class _Decided(Exception):
 
 class Check:
     def __init__(
-        self,
-        exercise: str,
-        concern: str,
-        answer: Any,
-        picture: bool = False,
-        may_use: str = "",
-        announced: bool = True,
+        self, exercise: str, concern: str, answer: Any, picture: bool = False, may_use: Any = None
     ) -> None:
         self.verdict = Verdict(exercise, concern, "passed")
         self.failed_case: tuple[Any, ...] = ()  # the arguments, what was expected and received
         self._answer = answer
         self._picture = picture
-        self._may_use = may_use
-        self._announced = announced
+        self._may_use: str = getattr(may_use, "__name__", may_use or "")  # a function, or its name
         self._through: Callable[..., Any] | None = None
 
     def through(self, driver: Callable[..., Any]) -> Self:
@@ -64,15 +60,9 @@ class Check:
         if outcome.stopped:
             self._settle("failed", outcome.stopped, named=True)
         if outcome.delegated:
-            self._end(
-                "delegated",
-                f"This answer hands its work to {outcome.delegated}, so it earns no marks. "
-                "Write it yourself, with NumPy.",
-            )
+            self._end("delegated", DELEGATED.format(outcome.delegated), named=True)
         if outcome.unwritten == self.verdict.exercise:
-            self.missing(
-                "not written yet. Replace the NotImplementedError line, and return a result."
-            )
+            self.missing(UNWRITTEN)
         if outcome.unwritten:
             self._end("waiting", f"waiting for {outcome.unwritten}.")
         names = _parameters(self._through)[1:] if self._through else _parameters(self._answer)
@@ -113,7 +103,7 @@ class Check:
         self.failed_case = ()
 
     def _end(self, state: State, diagnosis: str, named: bool = False) -> NoReturn:
-        self._settle(state, diagnosis, named or state == "delegated")
+        self._settle(state, diagnosis, named)
         raise _Decided
 
     def __enter__(self) -> Self:
@@ -124,9 +114,13 @@ class Check:
             self._settle("failed", str(error), named=True)
         elif error and not isinstance(error, _Decided):
             return False
-        if self._announced and announce(self.verdict):
-            if self.verdict.state == "passed":
-                receipt.leave(self.verdict.exercise, self._answer, [self.verdict.concern])
+        if (verdicts := collected.get()) is not None:
+            verdicts.append(self.verdict)
+        elif self.verdict.state == "passed":
+            print(self.verdict, flush=True)
+            receipt.leave(self.verdict.exercise, self._answer, [self.verdict.concern])
+        else:  # nbgrader fails a cell that writes to stderr, and yet Run All goes on
+            print(self.verdict, file=sys.stderr, flush=True)
             self.draw()
         return True
 

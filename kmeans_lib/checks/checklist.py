@@ -8,11 +8,12 @@ from typing import Any
 
 from kmeans_lib.checks import lab, receipt
 from kmeans_lib.checks.check import Check
+from kmeans_lib.checks.verdict import hung
 from kmeans_lib.errors import InputError
 from kmeans_lib.files.notebooks import manifest
 
 GREEN, RED, PLAIN = "\x1b[32m", "\x1b[31m", "\x1b[0m"
-_failing: dict[str, Any] = {}  # the answer that each check cell last failed, if it did
+_failing: dict[str, Any] = {}  # the answers that failed when they were last checked, by name
 
 
 def check(
@@ -25,23 +26,25 @@ def check(
     that the answer may call although it runs the engine.
     """
     namespace = sys._getframe(1).f_globals
+    answer = namespace.get(exercise)
     if concern is not None:
-        name = may_use.__name__ if may_use else ""
-        return Check(exercise, concern, namespace.get(exercise), picture, name)
+        return Check(exercise, concern, answer, picture, may_use)
+    hung.pop(exercise, None)  # its own check gives it another chance
     try:
         done, marks = lab.run(exercise, namespace), manifest(Path()).get("marks", {})
     except InputError as error:
         return print(error, file=sys.stderr)
-    concerns = lab.concerns()[exercise]
-    passed = (each for each, c in zip(concerns, done, strict=True) if c.verdict.state == "passed")
-    receipt.leave(exercise, namespace.get(exercise), [each.cases for each in passed])
-    weights = [each.weight for each in concerns]
+    states = {each.cases: c.verdict.state for each, c in done.items()}
+    receipt.leave(exercise, answer, [cases for cases in states if states[cases] == "passed"])
+    _failing.pop(exercise, None)
+    causes = []
+    if "failed" in states.values():
+        used = receipt.stamps(answer, {})
+        causes = [n for n in used if n in _failing and _failing[n] is namespace.get(n)]
+        _failing[exercise] = answer
+    weights = [each.weight for each in done]
     total = marks.get(exercise, sum(weights))
-    answer, failed = namespace.get(exercise), any(c.verdict.state == "failed" for c in done)
-    _failing[exercise] = answer if failed else None
-    called = receipt.stamps(answer, {}) if failed else ()
-    causes = [n for n in called if n != exercise and _failing.get(n, 0) is namespace.get(n, 1)]
-    return show(done, [total * weight / sum(weights) for weight in weights], total, causes)
+    return show(list(done.values()), [total * w / sum(weights) for w in weights], total, causes)
 
 
 @dataclass(frozen=True)

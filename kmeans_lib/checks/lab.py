@@ -10,7 +10,7 @@ from typing import Any
 
 from kmeans_lib.checks.check import Check
 from kmeans_lib.checks.observe import OUT_OF_TIME
-from kmeans_lib.checks.verdict import Verdict, hung, without_hung
+from kmeans_lib.checks.verdict import Verdict, collecting, hung, without_hung
 from kmeans_lib.errors import InputError, suggestion
 
 Cases = Callable[[Check], None]
@@ -29,7 +29,8 @@ class Concern:
     may_use: str = ""
 
     def run(self, answer: Any, *more: Cases) -> Check:
-        with Check(self.exercise, self.title, answer, self.picture, self.may_use, False) as c:
+        c = Check(self.exercise, self.title, answer, self.picture, self.may_use)
+        with collecting(), c:
             for cases in (self.cases, *more):
                 cases(c)
         return c
@@ -74,24 +75,18 @@ def concerns(folder: Path = Path()) -> dict[str, list[Concern]]:
     return found
 
 
-def run(exercise: str, namespace: dict[str, Any], again: bool = True) -> list[Check]:
-    """Try each concern on the answer in a namespace, but wait for a hang only once.
-
-    Without `again`, an answer that is known to hang is not run at all.
-    """
+def run(exercise: str, namespace: dict[str, Any]) -> dict[Concern, Check]:
+    """Try each concern on the answer in a namespace, until it is known to hang."""
     if exercise not in (known := concerns()):
         raise InputError(f"checks.py has no {exercise!r}. {suggestion(exercise, list(known))}")
-    answer = namespace.get(exercise)
-    if again:
-        hung.pop(exercise, None)
-    done = []
+    answer, done = namespace.get(exercise), {}
     with without_hung(namespace):
         for each in known[exercise]:
             if exercise in hung and hung[exercise] is answer:
-                done.append(c := Check(exercise, each.title, answer))
-                c.verdict = Verdict(exercise, each.title, "waiting", NOT_TRIED)
+                done[each] = Check(exercise, each.title, answer)
+                done[each].verdict = Verdict(exercise, each.title, "waiting", NOT_TRIED)
             else:
-                done.append(c := each.run(answer))
-                if OUT_OF_TIME in c.verdict.diagnosis:
+                done[each] = each.run(answer)
+                if OUT_OF_TIME in done[each].verdict.diagnosis:
                     hung[exercise] = answer
     return done

@@ -41,6 +41,7 @@ class Observation:
     error: str = ""  # the type of the exception that ended the calls
     message: str = ""
     line: str = ""  # the student's own line that raised it
+    caller: str = ""  # their line that led there, if another did
     unwritten: str = ""  # the function that still raises NotImplementedError
     changed: int = 0  # the first argument that was changed, counting from 1
     delegated: str = ""  # a value of LIBRARIES
@@ -82,14 +83,14 @@ def observe(function: Callable[..., Any], request: Request, watched: bool = True
 
 
 def describe(error: BaseException, outcome: Observation) -> None:
-    """Note an exception, and the innermost line of the notebook that it passed through."""
+    """Note an exception, and the innermost lines of the notebook that it passed through."""
     kind = next(cls for cls in type(error).__mro__ if cls.__module__ == "builtins")
     outcome.error, outcome.message = kind.__name__, str(error)[:PRINT_LIMIT]
     for frame, number in traceback.walk_tb(error.__traceback__):
         if frame.f_globals.get("__name__") == "__main__" or not frame.f_globals.get("__spec__"):
-            outcome.line = (
-                linecache.getline(frame.f_code.co_filename, number).strip() or outcome.line
-            )
+            line = linecache.getline(frame.f_code.co_filename, number).strip()
+            if line not in ("", outcome.line):
+                outcome.caller, outcome.line = outcome.line, line
             if isinstance(error, NotImplementedError):
                 outcome.unwritten = frame.f_code.co_name
 

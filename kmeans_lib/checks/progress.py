@@ -65,7 +65,7 @@ def judge(notebook: Notebook, exercise: str, namespace: dict[str, Any]) -> list[
     with collecting() as verdicts, redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
         try:
             if not inline:
-                return [check.verdict for check in run(exercise, namespace, again=False)]
+                return [check.verdict for check in run(exercise, namespace).values()]
             for source in inline:
                 if exercise in hung and hung[exercise] is answer:
                     return verdicts or [Verdict(exercise, "finishing", "waiting", NOT_TRIED)]

@@ -35,29 +35,18 @@ class Verdict:
         return "\n\n".join(filter(None, [f"✗ {title}: not yet.", self.detail, diagnosis]))
 
 
-_collected: ContextVar[list[Verdict] | None] = ContextVar("collected", default=None)
+collected: ContextVar[list[Verdict] | None] = ContextVar("collected", default=None)
 
 
 @contextmanager
 def collecting() -> Iterator[list[Verdict]]:
     """Gather the verdicts of the checks in the block instead of showing them."""
     verdicts: list[Verdict] = []
-    token = _collected.set(verdicts)
+    token = collected.set(verdicts)
     try:
         yield verdicts
     finally:
-        _collected.reset(token)
-
-
-def announce(verdict: Verdict) -> bool:
-    """Deliver a verdict. True if it was shown to the student, not collected."""
-    verdicts = _collected.get()
-    if verdicts is not None:
-        verdicts.append(verdict)
-        return False
-    # nbgrader fails a cell that writes to stderr, and unlike an exception it lets Run All go on.
-    print(verdict, file=sys.stdout if verdict.state == "passed" else sys.stderr, flush=True)
-    return True
+        collected.reset(token)
 
 
 hung: dict[str, Any] = {}  # the answers that ran out of time in their checks, by name

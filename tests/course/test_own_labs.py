@@ -16,6 +16,7 @@ from kmeans_course.authoring.new import new
 from kmeans_course.commands.batch import grade
 from kmeans_course.course.folder import Course
 from kmeans_course.gradebook import staleness
+from kmeans_course.gradebook.ledger import records
 from kmeans_course.gradebook.staleness import stale
 from kmeans_course.gradebook.totals import read_marks
 from kmeans_lib.errors import InputError
@@ -133,6 +134,8 @@ def test_tailoring_after_marking_is_at_once_and_reversible(course):
     assert "1 March 2027" in cells["course-terms"]
     hand_in(course, LAB, "later", {"wettest": course.master(LAB).exercises[0].solution})
     assert grade(course, LAB, jobs=1).ok and totals(course)["later"] == (3, 8)
+    with course.gradebook() as gradebook:
+        assert [r.repairs for r in records(gradebook, LAB) if r.student == "later"] == [[]]
 
     course = setting(course, "c.Labs.given = c.Labs.omit = {}")
     assert build(course, [LAB]).ok

@@ -6,10 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kmeans_course.authoring import generated_work
+from kmeans_course.authoring.audit import own_job
 from kmeans_course.grading import precedents
+from kmeans_course.grading.marker import Marker
 from kmeans_course.grading.precedents import Precedents
-from kmeans_lib.checks import Check
+from kmeans_course.submission.work import rebuild
+from kmeans_lib.checks import Check, collecting
 from kmeans_lib.checks.observe import observe
+from tests.course import weather
 from tests.course.mini import solved
 
 
@@ -31,7 +36,7 @@ def replying(*values):
 
 
 def cases(answer):
-    with Check("f", "values", answer, announced=False) as c:
+    with collecting(), Check("f", "values", answer) as c:
         first = c.call(1).gives(1, mistakes={"Zero?": 0}).value
         c.call(first).satisfies(lambda got: type(got) is not bool, "no truth value")
         c.call(3).gives(2)
@@ -63,7 +68,7 @@ def test_cases_that_draw_fresh_inputs_never_judge_a_reply_to_another_input():
     inputs, known = itertools.count(3), Precedents()
 
     def fresh(answer):
-        with Check("f", "values", answer, announced=False) as c:
+        with collecting(), Check("f", "values", answer) as c:
             c.call(x := next(inputs)).gives(2 * x)
         return c.verdict
 
@@ -89,3 +94,23 @@ def test_the_right_replies_earn_nothing_if_they_came_from_the_engine(master, mar
     assert mark(solved(master))[0] == 9
     code = layout.format(way, "return engine.distances([a], [b], 'L2')[0, 0]")
     assert "hands its work to" in mark(solved(master, gap=code))[2]["gap"].diagnosis
+
+
+def test_a_case_that_times_an_answer_has_no_precedent(small):
+    weather.write(small)
+    with open(small.source(weather.LAB) / "hidden" / "cases.py", "a", encoding="utf-8") as file:
+        file.write("""
+import time
+
+def wettest_month(c):
+    began = time.monotonic()
+    c.call("rain.csv")
+    c.require(time.monotonic() - began < 0.2, "Too slow.")
+""")
+    master = small.master(weather.LAB)
+    right = generated_work.solutions(master)
+    sleeps = right["wettest"].replace("    return", "    __import__('time').sleep(0.2)\n    return")
+    with Marker(own_job(small.root, master)) as marker:
+        for answers in right, right | {"wettest": sleeps}:
+            marks = marker.mark(rebuild(master, generated_work.submission(master, answers)))
+    assert marks.results["wettest-month"].diagnosis == "Too slow."

@@ -267,3 +267,9 @@ def test_the_lesson_is_run_for_an_answer_that_needs_it(tmp_path):
     notebook = written_as(master, *with_power("POWER = {}", "POWER['L2'] = orders[0]"))
     with Marker(own_job(course.root, master)) as marker:
         assert marker.mark(rebuild(master, as_files(notebook))).results["gap-values"].passed
+
+
+def test_a_crash_inside_a_helper_also_shows_the_line_that_called_it(master, mark):
+    answer = "def root(x):\n    return x ** 0.5\n\ndef gap(a, b):\n    return root(a)"
+    diagnosis = mark(solved(master, gap=answer))[2]["gap"].diagnosis
+    assert "    return x ** 0.5\nYour code got there from:\n    return root(a)" in diagnosis

@@ -4,6 +4,8 @@ import csv
 import os
 import shutil
 import sqlite3
+import subprocess
+import sys
 import tarfile
 from contextlib import closing
 from pathlib import Path
@@ -133,3 +135,10 @@ def test_a_later_format_is_refused(root):
         config.write("c.Labs.format = 99\n")
     with pytest.raises(InputError, match="a later release"):
         upgrade(root)
+
+
+def test_nbgrader_says_to_upgrade_first(root):
+    arguments = [sys.executable, "-m", "nbgrader", "generate_assignment", LABS[0], "--force"]
+    done = subprocess.run(arguments, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "kmeans-course upgrade" in done.stderr and "Traceback" not in done.stderr
