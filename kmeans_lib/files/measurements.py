@@ -60,7 +60,7 @@ def choose(sheet: Sheet, columns: Sequence[str | int] = (), standardise: bool = 
     whole = ~(gaps.any(axis=1) | notes)
     for row, at in np.argwhere(gaps & ~notes[:, None]):
         if not GAP.fullmatch(sheet.rows[row].cells[used[at]]):
-            raise InputError(sheet.fault(row, used[at]))
+            raise InputError(f"{sheet.fault(row, used[at])} Mend it, or choose other columns.")
     if not whole.any():
         raise InputError(f"{sheet.name}: every row has a gap. Choose fewer columns.")
     X = sheet.numbers[np.ix_(whole, used)]

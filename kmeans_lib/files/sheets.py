@@ -70,7 +70,10 @@ def read(path: str | Path, limit: int = MAX_BYTES) -> Sheet:
     text = re.sub(COMMENT, "", text, flags=re.M)
     sample = _sample(re.findall(r"(?m)^[^\d\n]*\d.*", text))
     separator = max(SEPARATORS, key=partial(_numbers_found, sample))
-    rows = split(text, separator, name, skipinitialspace=True)
+    try:
+        rows = split(text, separator, name, skipinitialspace=True)
+    except InputError:  # R and databases write a quote inside quotes as \"
+        rows = split(text, separator, name, skipinitialspace=True, escapechar="\\")
     for _, cells in rows:
         cells[:] = [cell.strip(' \t"') for cell in cells]
     if not any(is_number(cell) for _, cells in rows for cell in cells):
@@ -158,8 +161,8 @@ def _square(sheet: Sheet) -> None:
     if not (full := [row for row in rows if any(map(is_number, row.cells))]):
         raise InputError(f"{name}: there are no numbers under the header.")
     width, first = median_high(len(row.cells) for row in full), full[0].cells
-    if 0 < len(header) == width - 1 and first[-1] and (first[0] == "1" or is_text(first[0])):
-        header.insert(0, "")  # R gives its row names no title.
+    if 0 < len(header) == width - 1 and first[-1] and (first[0] in ("0", "1") or is_text(first[0])):
+        header.insert(0, "")  # R and pandas give their row names no title.
     used = [any(cells) for cells in zip_longest(header, *(row.cells for row in full))]
     may_end_early = bool(header) and sheet.separator != " "
     width = max(width, len(header) * may_end_early)

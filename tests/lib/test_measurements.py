@@ -36,6 +36,8 @@ def read(tmp_path_factory):
         ("Trees,,\n,,\nkind,a,b\n,cm,cm\noak,1.5,2\nelm,5,6.5\nelm,4,7", "a b", "from line 5"),
         ("day;a;b\n1 May 2020;1,5;2\n2 May 2020;5;6,5\n3 May 2020;4;7", "a b", "day (text)"),
         ('a b\n"old oak" 1.5 2\n"elm" 5 6.5\n"ash" 4 7', "a b", "column 1 (text)"),
+        ("   a  b\n0  1.5  2\n1  5  6.5\n2  4  7", "a b", "column 1 (counts the rows)"),
+        ('"k","a","b"\n"a \\"B\\", c",1.5,2\n"elm",5,6.5\n"ash",4,7', "a b", "k (text)"),
         ("#,a,b,TreeID\n1,1.5,2,70\n2,5,6.5,9\n4,4,7,8", "a b", "TreeID (an identifier)"),
         (",a,b\n7,1.5,2\n0,5,6.5\n3,4,7", "a b", "column 1 (counts the rows)"),
         ("a,b,c\n1.5,2,\n5,6.5,1\n4,7,?", "a b", "c (mostly gaps)"),
