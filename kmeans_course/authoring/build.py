@@ -1,7 +1,6 @@
 """Verify each lab as students will get it, and publish it only if it is sound."""
 
 import json
-import re
 import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,13 +8,15 @@ from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tqdm import tqdm
+
 from kmeans_course.authoring import generated_work
 from kmeans_course.authoring.audit import misjudged_extremes, own_job
 from kmeans_course.authoring.bundle import bundle_files, write_bundle
 from kmeans_course.authoring.handouts import write_handouts
 from kmeans_course.authoring.leaks import leaks
 from kmeans_course.authoring.lessons import Run, run_lesson
-from kmeans_course.authoring.release import generate
+from kmeans_course.authoring.release import generate, was_run
 from kmeans_course.course.cells import grade_id
 from kmeans_course.course.folder import Course
 from kmeans_course.course.master import Master
@@ -33,7 +34,7 @@ def build(course: Course, labs: Sequence[str] = ()) -> Summary:
     for unknown in set(labs) - set(course.labs):
         course.master(unknown)  # which says why it is no lab
     with course.locked():
-        for lab in labs or course.labs:
+        for lab in tqdm(labs or course.labs, "Building", unit="lab", disable=None, leave=False):
             _keep_work(course, lab, summary)
             try:
                 problems = _build(course, course.master(lab))
@@ -106,7 +107,7 @@ def _publish(staged: Path, target: Path) -> None:
 def _keep_work(course: Course, lab: str, summary: Summary) -> None:
     """Someone may have tried the lab in release/ itself, which is about to be replaced."""
     notebook = course.release(lab) / f"{lab}.ipynb"
-    if notebook.exists() and re.search(rb'"execution_count": \d', notebook.read_bytes()):
+    if notebook.exists() and was_run(notebook.read_bytes()):
         kept = Path("kept", f"{lab}-{datetime.now():%Y%m%d-%H%M%S}")
         shutil.copytree(course.release(lab), course.root / kept, dirs_exist_ok=True)
         summary.lines.append(f"{lab}: the old release had been worked in. A copy is in {kept}.")

@@ -12,6 +12,7 @@ import kmeans_lib
 from kmeans_course.authoring.first_cell import PACKAGES
 from kmeans_course.course.atomic import replacing
 from kmeans_course.course.template import TEMPLATE
+from kmeans_course.sandbox.launch import write_files
 from kmeans_lib import data
 from kmeans_lib.files.notebooks import Notebook, digest, manifest
 
@@ -67,9 +68,7 @@ def equip(release: Path, wanted: Sequence[str] | None, root: Path) -> None:
     files |= {
         PACKED + name: path.read_bytes() for name, path in _library(wanted or (), root).items()
     }
-    for name, content in files.items():
-        (release / name).parent.mkdir(parents=True, exist_ok=True)
-        (release / name).write_bytes(content)
+    write_files(release, files)
 
 
 def bundle_files(lab: str, release: Path, root: Path) -> dict[str, bytes]:

@@ -17,6 +17,7 @@ from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
 from kmeans_course.course.cells import Cell, is_answer, is_check
 from kmeans_course.course.environment import ONE_THREAD
+from kmeans_course.sandbox.launch import write_files
 from kmeans_lib.checks.verdict import STOPPED, WAITING
 
 CELL_SECONDS = 300
@@ -43,9 +44,7 @@ def run_lesson(name: str, files: Mapping[str, bytes], solved: bool) -> Run:
     )
     state = "solved" if solved else "blank"
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        for path, content in files.items():
-            Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder, path).write_bytes(content)
+        write_files(Path(folder), files)
         environment = {k: v for k, v in os.environ.items() if k != "MPLBACKEND"} | ONE_THREAD
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         try:

@@ -50,7 +50,7 @@ def mutation_test(master: Master, exercise: Exercise) -> Report:
         tried = mutants(exercise.solution)
         survivors = [m.name for m in tried if _Trial(cases, exercise, m.source, seconds).passes()]
     entries = catalogue.read(master, exercise.name).get("equivalent", [])
-    listed = [name for entry in entries if entry["reason"] for name in entry["mutants"]]
+    listed = [name for entry in entries if entry.get("reason") for name in entry.get("mutants", ())]
     unlisted = [name for name in survivors if name not in listed]
     stale = [name for name in listed if name not in survivors]
     return Report(len(tried) - len(survivors), len(survivors) - len(unlisted), unlisted, stale)
@@ -115,9 +115,8 @@ def report(master: Master, names: Collection[str] = ()) -> Summary:
         if exercise.source and exercise.checks and (not names or exercise.name in names):
             found = mutation_test(master.whole, exercise)
             killed, equivalent = killed + found.killed, equivalent + found.equivalent
-            summary.lines += [
-                f"{exercise.name}: {found.killed} killed, {found.equivalent} equivalent"
-            ]
+            tally = f"{found.killed} killed, {found.equivalent} equivalent"
+            summary.lines.append(f"{exercise.name}: {tally}")
             for title, listed in ("Survive", found.unlisted), ("Listed in vain", found.stale):
                 summary.section(title, (f"{json.dumps(name)}," for name in listed), failure=True)
     summary.lines.append(f"In all, {killed} killed and {equivalent} equivalent.")

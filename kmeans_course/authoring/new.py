@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from kmeans_course.course.folder import Course
 from kmeans_course.course.master import files_in
 from kmeans_course.course.summary import Summary
+from kmeans_course.sandbox.launch import write_files
 from kmeans_lib.errors import InputError
 
 STARTER = Path(__file__).parent / "starter"
@@ -36,14 +37,15 @@ def copy_lab(source: Path, target: Path) -> None:
     own_name = re.compile(
         rb'((?:solutions|progress)\(\\?["\']|pack )%s(?![\w-])' % re.escape(source.name).encode()
     )
+    files = {}
+    for path in files_in(source):
+        name = f"{target.name}.ipynb" if path == notebook else path.relative_to(source).as_posix()
+        content = path.read_bytes()
+        if path.suffix in (".ipynb", ".py"):
+            content = own_name.sub(rb"\g<1>" + target.name.encode(), content)
+        if name not in tried:
+            files[name] = content
     target.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=target.parent, prefix=".") as staging:
-        for path in files_in(source):
-            name = Path(f"{target.name}.ipynb") if path == notebook else path.relative_to(source)
-            content = path.read_bytes()
-            if path.suffix in (".ipynb", ".py"):
-                content = own_name.sub(rb"\g<1>" + target.name.encode(), content)
-            if str(name) not in tried:
-                Path(staging, "lab", name).parent.mkdir(parents=True, exist_ok=True)
-                Path(staging, "lab", name).write_bytes(content)
+        write_files(Path(staging, "lab"), files)
         shutil.move(Path(staging, "lab"), target)

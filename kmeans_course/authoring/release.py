@@ -20,10 +20,14 @@ from kmeans_course.authoring.leaks import is_shown
 from kmeans_course.course.cells import Cell, grade_id, is_answer, locked
 from kmeans_course.course.folder import Course
 from kmeans_course.course.master import Master
+from kmeans_course.course.rubric import Rubric
 from kmeans_course.course.tailoring import Labs
 from kmeans_course.gradebook import lateness
 from kmeans_course.gradebook.ledger import register
+from kmeans_course.sandbox.launch import write_files
 from kmeans_lib.errors import InputError
+
+_BELOW_SOLUTION = re.compile(r"\A(.*END SOLUTION[^\n]*\n)(.*)", re.DOTALL)
 
 
 def lesson(course: Course, master: Master) -> dict[str, Any]:
@@ -72,11 +76,14 @@ def generate(course: Course, master: Master, staging: Path, save: bool) -> Path:
     except NbGraderException as error:
         raise InputError(f"nbgrader cannot generate it: {errors.cause or error}") from error
     release = staging / "release" / master.name
-    for name, content in (master.public_files | {"lab.json": _about(course, master)}).items():
-        (release / name).parent.mkdir(parents=True, exist_ok=True)
-        (release / name).write_bytes(content)
+    write_files(release, master.public_files | {"lab.json": _about(course, master)})
     bundle.equip(release, master.notebook["metadata"]["kmeans"].get("data"), course.root)
     return release
+
+
+def was_run(released: bytes) -> bool:
+    """Whether someone has worked in a released notebook."""
+    return bool(re.search(rb'"execution_count": \d', released))
 
 
 def _about(course: Course, master: Master) -> bytes:
@@ -87,18 +94,22 @@ def _about(course: Course, master: Master) -> bytes:
 
 
 def _tidy(cell: Cell) -> Cell:
+    linked = cell["source"].replace(" ", "%20")
     kept = {
         name: data
         for name, data in cell.get("attachments", {}).items()
-        if not is_answer(cell) and is_shown(f"attachment:{name}".replace(" ", "%20"), _linked(cell))
+        if not is_answer(cell) and is_shown(f"attachment:{name}".replace(" ", "%20"), linked)
     }
     tidy = {key: value for key, value in cell.items() if key != "attachments"}
     tidy["metadata"] = {k: v for k, v in cell["metadata"].items() if k != "execution"}
+    if is_answer(cell) and cell["cell_type"] == "markdown":
+        tidy["source"] = _BELOW_SOLUTION.sub(_without_rubric, cell["source"])
     return tidy | ({"attachments": kept} if kept else {})
 
 
-def _linked(cell: Cell) -> str:
-    return cell["source"].replace(" ", "%20")
+def _without_rubric(text: re.Match[str]) -> str:
+    """nbgrader hands out whatever stands outside the solution's markers."""
+    return f"{text[1]}\n{Rubric.parse(text[2], 0).answer}"
 
 
 def _literal(text: str) -> str:

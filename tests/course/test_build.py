@@ -113,6 +113,16 @@ def test_what_was_pasted_or_run_in_a_master_is_not_released(small):
     assert secret in solutions and mini.SCHEME in solutions
 
 
+def test_a_rubric_below_the_solutions_markers_is_not_released(small):
+    rubric = "**Rubric**\n- [2] Names both."
+    source = f"### BEGIN SOLUTION\n{mini.SCHEME}\n### END SOLUTION\n\nBe brief.\n\n{rubric}"
+    edit_master(small, lambda notebook: cell(notebook, "why").update(source=source))
+    summary = build(small)
+    assert summary.ok, summary.lines
+    released = (small.release(LAB) / "mini.ipynb").read_text("utf-8")
+    assert "Be brief." in released and "Names both" not in released
+
+
 def test_a_picture_that_only_a_model_answer_links_to_is_refused(small):
     (small.source(LAB) / "worked.png").write_bytes(b"\x89PNG\0")
     edit_master(small, replace_in("why", "One mark", "![](worked.png) One mark"))
@@ -140,6 +150,16 @@ def test_init_keeps_other_users_out_and_makes_the_exchange(tmp_path):
     for private in (course.root, course.root / "source", course.root / "gradebook.db"):
         assert not private.stat().st_mode & 0o077
     assert (course.root / "exchange").is_dir()
+
+
+def test_init_passes_over_other_notebooks_in_a_checkout(small, tmp_path, monkeypatch):
+    for name in ("environment.yml", ".gitignore", "source/mini/Untitled.ipynb"):
+        (small.root / name).write_bytes(b"{}")
+    (small.root / "source" / "plain").mkdir()
+    (small.root / "source" / "plain" / "plain.ipynb").write_bytes(b'{"metadata": {}}')
+    monkeypatch.setattr("kmeans_course.authoring.init.TEMPLATE", small.root)
+    source = init(tmp_path / "new").root / "source"
+    assert {path.name for path in source.rglob("*")} == {"mini", "mini.ipynb", "Untitled.ipynb"}
 
 
 def test_init_overwrites_nothing(tmp_path):

@@ -79,6 +79,13 @@ def test_the_catalogue_excuses_survivors_only(report_on, monkeypatch):
     assert (report.equivalent, report.stale) == (1, ["i += {1 => 0}"])
 
 
+def test_an_excuse_needs_a_reason(report_on, monkeypatch):
+    monkeypatch.setattr(
+        catalogue, "read", lambda *_: {"equivalent": [{"mutants": ["i = {0 => -1}"]}]}
+    )
+    assert "i = {0 => -1}" in report_on(2).unlisted
+
+
 def test_a_failing_solution_is_not_mistaken_for_strong_checks(report_on):
     with pytest.raises(InputError, match="fails its own checks"):
         report_on(2, source="def count(n):\n    return 7")

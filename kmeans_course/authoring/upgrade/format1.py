@@ -10,6 +10,7 @@ import zipfile
 from functools import cache
 from pathlib import Path
 
+from kmeans_course.authoring.release import was_run
 from kmeans_course.authoring.upgrade.records1 import migrate_records
 from kmeans_course.course.atomic import replacing
 from kmeans_course.course.cells import blank, is_answer, without_hidden_tests
@@ -154,7 +155,7 @@ def _remember_releases(course: Course, lab: str, master: Path) -> None:
     files = [path.read_bytes() for path in files_in(course.release(lab))]
     if (released := course.release(lab) / f"{lab}.ipynb").exists():
         content = released.read_bytes()
-        if not re.search(rb'"execution_count": \d', content):  # or someone has worked in it
+        if not was_run(content):
             sources += ["".join(cell["source"]) for cell in json.loads(content)["cells"]]
     if zipfile.is_zipfile(bundle := course.root / "bundles" / f"{lab}.zip"):
         with zipfile.ZipFile(bundle) as archive:

@@ -7,16 +7,16 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from sqlalchemy import column, inspect, select, table
+from sqlalchemy import select
 
 from kmeans_course.course.folder import Course
 from kmeans_course.course.settings import Grading
 from kmeans_course.course.summary import counted
 from kmeans_course.gradebook.staleness import basis_of
+from kmeans_course.gradebook.tables import RECORDS, exists
 from kmeans_course.submission.folder import fingerprint, read_folder
 from kmeans_lib.errors import InputError
 
-RECORDS = table("kmeans_record", column("lab"), column("student"), column("record"))
 HASHED = ("kmeans_course/grading", "kmeans_course/sandbox", "kmeans_lib/checks")
 SKIPPED = {"__MACOSX", "__pycache__", ".git", "kmeans_lib"}
 HELD = "It needs a package that the grader lacks."
@@ -33,7 +33,7 @@ def migrate_records(
         basis, old_basis, note = "", "", f" Mend it, then grade again: {error}"
     with course.gradebook() as gradebook:
         db, ours = gradebook.db, RECORDS.c.lab == lab
-        graded = inspect(db.connection()).has_table(RECORDS.name)
+        graded = exists(gradebook, RECORDS)
         rows = db.scalars(select(RECORDS.c.record).where(ours)).all() if graded else []
         for record in map(json.loads, rows):
             folder = course.submitted(lab, record["student"])
