@@ -52,7 +52,7 @@ class HandMark:
         return ours == theirs
 
 
-class Row(NamedTuple):
+class FormgraderRow(NamedTuple):
     """One cell of a submission, as Formgrader shows and changes it."""
 
     score: float | None = None
@@ -71,7 +71,7 @@ class Slot:
     heard: dict[str, float] = field(default_factory=dict)  # the last entry from each page
     lent: str = ""  # to this marker, in a shared file
     earlier: str = ""  # the answer that was marked, once another has replaced it
-    row: Row = Row()  # as we left it, so that a change made in Formgrader shows
+    row: FormgraderRow = FormgraderRow()  # as we left it, so that a change made in Formgrader shows
     stale: bool = False  # of the notes: the submission must be graded again
 
     @property
@@ -85,7 +85,8 @@ class Slot:
     def from_json(cls, text: str) -> "Slot":
         fields = json.loads(text)
         fields["rivals"] = {page: HandMark.of(mark) for page, mark in fields["rivals"].items()}
-        return cls(**fields | {"mark": HandMark.of(fields["mark"]), "row": Row(*fields["row"])})
+        fields |= {"mark": HandMark.of(fields["mark"]), "row": FormgraderRow(*fields["row"])}
+        return cls(**fields)
 
 
 def flags(record: Record) -> list[str]:
@@ -119,7 +120,7 @@ def digest(values: Iterable[object]) -> str:
     return hashlib.sha256(json.dumps(list(values)).encode()).hexdigest()[:20]
 
 
-def adopted(slot: Slot, row: Row, basis: Basis) -> Slot:
+def adopted(slot: Slot, row: FormgraderRow, basis: Basis) -> Slot:
     """The slot with what has been typed in Formgrader since we wrote its row."""
     mark, rivals = slot.mark, slot.rivals
     resolved = slot.row.waits and not row.waits
@@ -142,4 +143,5 @@ def adopted(slot: Slot, row: Row, basis: Basis) -> Slot:
 def adopted_flag(slot: Slot, flagged: bool, basis: Basis) -> Slot:
     """The notes' slot, once Formgrader's flag has been raised or lowered."""
     mark = HandMark(flag=flagged, done=not flagged, by=FORMGRADER, basis=basis)
-    return replace(slot, mark=mark, revision=f"{FORMGRADER} {flagged}", row=Row(waits=flagged))
+    row = FormgraderRow(waits=flagged)
+    return replace(slot, mark=mark, revision=f"{FORMGRADER} {flagged}", row=row)

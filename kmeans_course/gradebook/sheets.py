@@ -23,7 +23,7 @@ from sqlalchemy import Select, bindparam, insert, select, update
 
 from kmeans_course.course.master import Master
 from kmeans_course.gradebook import tables
-from kmeans_course.gradebook.hand_marks import Row, Slot, adopted, adopted_flag, basis_of
+from kmeans_course.gradebook.hand_marks import FormgraderRow, Slot, adopted, adopted_flag, basis_of
 from kmeans_course.gradebook.standing import Standing, standing
 from kmeans_course.gradebook.tables import HAND_MARKS, RECORDS
 from kmeans_course.gradebook.tasks import NOTES, Task
@@ -58,14 +58,14 @@ class Sheet:
         slot = self.stored.get(task.cell, _EMPTY)
         if task is NOTES:
             if slot is _EMPTY:  # then the flag was raised for the record's own
-                slot = Slot(row=Row(waits=bool(self.record.flags or self.record.cause)))
+                slot = Slot(row=FormgraderRow(waits=bool(self.record.flags or self.record.cause)))
             if self.submission and self.flagged != slot.row.waits:
                 return adopted_flag(slot, self.flagged, basis_of(task, self.record))
             return slot
         row, points = slot.row, task.points
         if grade := self.grades.get(task.cell):
             score = row.score if _same(grade.manual_score, row.score) else grade.manual_score
-            row = Row(score, grade.extra_credit, row.comment, grade.needs_manual_grade)
+            row = FormgraderRow(score, grade.extra_credit, row.comment, grade.needs_manual_grade)
             points = grade.max_score
         if comment := self.comments.get(task.cell):
             row = row._replace(comment=comment.manual_comment or "")
@@ -195,7 +195,7 @@ class _Writer:
         return now.needs_decision
 
     def flag(self, sheet: Sheet, flagged: bool) -> None:
-        sheet.slots[NOTES.cell] = replace(sheet.slot(NOTES), row=Row(waits=flagged))
+        sheet.slots[NOTES.cell] = replace(sheet.slot(NOTES), row=FormgraderRow(waits=flagged))
         if flagged != sheet.flagged:
             self._changed[SubmittedNotebook].append({"key": sheet.submission, "flagged": flagged})
 

@@ -16,6 +16,7 @@ from kmeans_course.gradebook.staleness import stale
 from kmeans_course.gradebook.standing import Standing
 from kmeans_course.gradebook.tasks import NOTES, Task, label, read_tasks
 from kmeans_course.grading.record import Record
+from kmeans_lib.errors import InputError
 
 NEEDS_GRADING = "needs grading"
 NOT_GRADABLE = "not gradable"
@@ -107,6 +108,11 @@ def read_marks(course: Course, lab: str, automatic_only: bool = False) -> list[M
         mark.flags = _unresolved(sheet)
         marks.append(mark)
     return marks
+
+
+def require_submissions(lab: str, found: Collection[object]) -> None:
+    if not found:
+        raise InputError(f"There are no submissions of {lab}. Collect and grade it first.")
 
 
 def attention(course: Course, lab: str, marks: list[Mark]) -> Summary:

@@ -12,13 +12,13 @@ from kmeans_course.gradebook.people import Register, is_for_one_lab
 from kmeans_course.gradebook.roster import Attempt, Origin, Roster, read_roster, write_roster
 from kmeans_course.gradebook.timestamps import read_timestamp, write_timestamp
 from kmeans_course.gradebook.totals import MAX_LISTED
-from kmeans_course.lms import archives, history, standings, store
+from kmeans_course.lms import archives, history, statuses, store
 from kmeans_course.lms.intake import Handin, assign
 from kmeans_course.lms.layout import arrange
 from kmeans_course.lms.refusals import refuse_another_lab, refuse_course_files
 from kmeans_course.lms.system import Download, Source
 from kmeans_course.lms.systems import SYSTEMS, read_download
-from kmeans_course.lms.worksheet import Standing, Worksheet
+from kmeans_course.lms.worksheet import Status, Worksheet
 from kmeans_course.pages.formgrader import align
 
 NEW, CHANGED, UNCHANGED, ASIDE = "new", "changed", "unchanged", "older than the one kept"
@@ -54,7 +54,7 @@ def collect(
 ) -> Summary:
     """`fresh` vouches that these are the latest files: of those it names, or of all in doubt."""
     master, zone = course.master(lab), LatePolicy.of(course).zone
-    sheet = standings.open_worksheet(course, worksheet) if worksheet else None
+    sheet = statuses.open_worksheet(course, worksheet) if worksheet else None
     refuse_course_files(course, archive)
     with course.locked(), archives.download(archive) as entries:
         entries = [entry for entry in entries if not entry.is_clutter]
@@ -76,7 +76,7 @@ class _Collection:
     ) -> None:
         self.course, self.lab, self.download, self.sheet = course, lab, download, sheet
         self.fresh = fresh
-        self.newest = sheet if sheet and fresh is not None else standings.newest(course, lab, sheet)
+        self.newest = sheet if sheet and fresh is not None else statuses.newest(course, lab, sheet)
         self.policy = LatePolicy.of(course)
         self.roster: Roster = read_roster(course, lab)
         self.notes: dict[str, list[str]] = defaultdict(list)  # by heading
@@ -94,7 +94,7 @@ class _Collection:
         finally:
             write_roster(self.course, self.lab, self.roster)
         if self.sheet and self.sheet is self.newest:
-            standings.save(self.course, self.lab, self.sheet)
+            statuses.save(self.course, self.lab, self.sheet)
         if self.sheet:
             self._compare(self.sheet, handins)
         self.notes[_NOT_HERE] = [name for name in self.fresh or () if name not in handins]
@@ -120,8 +120,8 @@ class _Collection:
 
     def _place(self, student: str, handin: Handin, shelf: store.Shelf) -> str:
         origin, folder = shelf.origin, shelf.submitted
-        said = standings.standing(self.sheet, handin.rows)
-        origin.latest = max(origin.latest, said.handed_in.isoformat() if said.handed_in else "")
+        said = statuses.status(self.sheet, handin.rows)
+        history.hear_of(origin, said.handed_in)
         before, kept = history.current(origin), read_timestamp(folder)
         for upload in handin.uploads:
             files = arrange(archives.Unpacked.of(upload.entries), self.lab)
@@ -150,7 +150,7 @@ class _Collection:
             self.notes[_ASIDE].append(student)
         return UNCHANGED if theirs is here else IN_DOUBT if origin.doubt else ASIDE
 
-    def _inspect(self, student: str, handin: Handin, origin: Origin, said: Standing) -> None:
+    def _inspect(self, student: str, handin: Handin, origin: Origin, said: Status) -> None:
         folder = self.course.submitted(self.lab, student)
         if said.unclear:
             self.notes[_UNCLEAR_TIME].append(f"{student}: {said.unclear}")
@@ -178,15 +178,15 @@ class _Collection:
             attachment = self.download.attachments.get(handin.owner, ("", ""))
             origin.attachment, origin.attachment_name = attachment
 
-    def _settle(self, student: str, shelf: store.Shelf, said: Standing | None) -> None:
+    def _settle(self, student: str, shelf: store.Shelf, said: Status | None) -> None:
         """Take in what the worksheets say, and give the attempt that counts its time."""
         origin, folder = shelf.origin, shelf.submitted
         last = said if self.newest is self.sheet else None
         if self.newest and not last and (rows := self.newest.find(origin.owner)[0]):
-            last = standings.standing(self.newest, rows)
+            last = statuses.status(self.newest, rows)
         if last:
-            standings.note_down(origin, last)
-            origin.latest = max(origin.latest, last.handed_in.isoformat() if last.handed_in else "")
+            statuses.note_down(origin, last)
+            history.hear_of(origin, last.handed_in)
         if not (here := history.current(origin)):
             return
         origin.doubt = (doubt := history.doubt(origin)) and f"{doubt}; {_REMEDY}"

@@ -21,8 +21,9 @@ from kmeans_course.gradebook.totals import (
     attention,
     figure,
     read_marks,
+    require_submissions,
 )
-from kmeans_course.lms import standings
+from kmeans_course.lms import statuses
 from kmeans_course.lms.plain import Line, as_table, plain_lines
 from kmeans_course.lms.spreadsheets import write_csv
 from kmeans_course.lms.system import Results, Return
@@ -40,11 +41,10 @@ def export(
     course: Course, lab: str, worksheet: Path | None = None, automatic_only: bool = False
 ) -> Summary:
     pages = FeedbackPages(course, lab, automatic_only)
-    given = standings.open_worksheet(course, worksheet) if worksheet else None
-    if not course.students(lab):
-        raise InputError(f"There are no submissions of {lab}. Collect and grade it first.")
+    given = statuses.open_worksheet(course, worksheet) if worksheet else None
+    require_submissions(lab, course.students(lab))
     with course.locked():
-        newest = standings.newest(course, lab, given)
+        newest = statuses.newest(course, lab, given)
         if given and given is newest:
             _take_deadlines(course, lab, given)
         sheet = given or newest
@@ -57,7 +57,7 @@ def export(
         )
         _write(course.root / "export" / lab, [plain, *returns])
         if given and given is newest:
-            standings.save(course, lab, given)
+            statuses.save(course, lab, given)
 
     marks = tally.marks
     final = [mark for mark in marks if mark.total is not None]
@@ -76,7 +76,8 @@ def export(
     if sheet:
         placed = {mark.student for mark in tally.by_row.values()}
         unplaced = [mark.student for mark in marks if mark.student not in placed]
-        summary.section(f"No row of their own in {sheet.path.name}", unplaced, failure=True)
+        heading = f"No row of their own in the worksheet, so only {PLAIN} has their mark"
+        summary.section(heading, unplaced, failure=True)
         missing = [f"{row.name or row.number} ({sheet.where(row)})" for row in tally.uncollected]
         summary.section("No mark: handed in, but not collected", missing, failure=True)
     summary.lines += results.summary.lines
@@ -107,26 +108,27 @@ class Tally:
             by_row = {row: found[0] for row, found in claims.items() if len(found) == 1}
             uncollected = [r for r in sheet.rows if r not in claims and sheet.shows_handin(r)]
             _hold_back_superseded(sheet, by_row, roster, LatePolicy.of(course))
-        emails = {row.email for row in uncollected}
         columns = parts(course.master(lab), automatic_only)
-        lines = list(plain_lines(course, lab, marks, roster, columns, emails))
+        lines = list(plain_lines(course, lab, marks, roster, columns, uncollected))
         return cls(marks, roster, by_row, uncollected, lines)
 
 
 def current_lines(course: Course, lab: str, automatic_only: bool = False) -> list[Line]:
-    return Tally.read(course, lab, standings.newest(course, lab, None), automatic_only).lines
+    return Tally.read(course, lab, statuses.newest(course, lab, None), automatic_only).lines
 
 
 class PlainExport(ExportPlugin):
     """Makes `nbgrader export` write the plain CSV, where no mark is a blank and not 0.0."""
 
     def export(self, gradebook: Gradebook) -> None:
-        course = Course(Path(self.parent.coursedir.root), self.config)
-        labs = list(map(str, self.assignment)) or course.labs
-        wanted = set(map(str, self.student))
-        lines = [line for lab in labs for line in current_lines(course, lab)]
-        path = Path(self.to or PLAIN)
-        write_csv(path, as_table([one for one in lines if not wanted or one["student"] in wanted]))
+        path, wanted = Path(self.to or PLAIN), set(map(str, self.student))
+        try:
+            course = Course(Path(self.parent.coursedir.root), self.config)
+            labs = list(map(str, self.assignment)) or course.labs
+            lines = [line for lab in labs for line in current_lines(course, lab)]
+            write_csv(path, as_table([x for x in lines if not wanted or x["student"] in wanted]))
+        except InputError as error:
+            self.parent.fail("%s", error)
         self.log.info("Exported grades to %s", path)
 
 
@@ -137,7 +139,7 @@ def _take_deadlines(course: Course, lab: str, sheet: Worksheet) -> None:
     if roster and sheet.is_kept:
         for origin in roster.values():
             if rows := matches[origin.owner][0]:
-                standings.note_down(origin, standings.standing(sheet, rows))
+                statuses.note_down(origin, statuses.status(sheet, rows))
         write_roster(course, lab, roster)
 
 
@@ -163,7 +165,7 @@ def _hold_back_superseded(
 ) -> None:
     """The worksheet may know of a later hand-in, or of lateness that collect was never told."""
     for row, mark in by_row.items():
-        time, known = sheet.standing(row).handed_in, mark.lateness.handed_in
+        time, known = sheet.status(row).handed_in, mark.lateness.handed_in
         if known and mark.student in roster:  # the instructor may have set an earlier time
             known = max(known, roster[mark.student].listed_time or known)
         if time and (time > known if known else policy.judge(time, mark.lateness.deadline).days):

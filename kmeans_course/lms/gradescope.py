@@ -12,6 +12,7 @@ from typing import Any
 from kmeans_course.course.master import Concern, Exercise, Master
 from kmeans_course.course.summary import counted
 from kmeans_course.gradebook.lateness import Lateness, LatePolicy
+from kmeans_course.gradebook.timestamps import to_utc
 from kmeans_course.grading.record import Result
 from kmeans_course.pages.text import code_to_html, lesson_to_html, picture_to_html, to_html
 from kmeans_course.submission.work import Work
@@ -128,4 +129,4 @@ def _told(concern: Concern, result: Result, detail: str = "") -> str:
 
 
 def _utc(text: str) -> datetime:
-    return datetime.fromisoformat(text).astimezone(UTC).replace(tzinfo=None)
+    return to_utc(datetime.fromisoformat(text), UTC)

@@ -49,6 +49,11 @@ def record(origin: Origin, seen: Attempt, by_hand: bool = False) -> Attempt:
     return best or here
 
 
+def hear_of(origin: Origin, handed_in: datetime | None) -> None:
+    """A worksheet shows a hand-in, whose files may not have been collected."""
+    origin.latest = max(origin.latest, handed_in.isoformat() if handed_in else "")
+
+
 def vouch(origin: Origin, attempt: Attempt, time: datetime | None, draft: bool) -> None:
     """Make an attempt the last, whatever has been or will be seen of earlier times."""
     attempt.times, attempt.certain = [time.isoformat()] if time else [], bool(time)

@@ -1,12 +1,14 @@
 """The plain CSV of a lab's marks, in which a blank grade always comes with its reason."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 
 from kmeans_course.course.folder import Course
+from kmeans_course.gradebook.names import comparable
 from kmeans_course.gradebook.people import absent, class_list
 from kmeans_course.gradebook.roster import Roster
 from kmeans_course.gradebook.totals import Mark, figure
 from kmeans_course.lms.spreadsheets import Table, as_text
+from kmeans_course.lms.worksheet import Row
 from kmeans_course.pages.render import Part
 
 HEADER = [
@@ -32,11 +34,11 @@ def plain_lines(
     marks: list[Mark],
     roster: Roster,
     parts: list[Part],
-    uncollected: Container[str],
+    uncollected: list[Row],
 ) -> Iterator[Line]:
     """A line for each person: a team's members have the team's mark.
 
-    `uncollected` are the emails of those whose hand-in was in no download.
+    `uncollected` are the rows of those whose hand-in was in no download.
     """
     people, seen = class_list(course), set()
 
@@ -51,8 +53,10 @@ def plain_lines(
         for student in members or [mark.student]:
             yield who(student) | {"team": mark.student if members else ""} | line
         seen.update([mark.student, *members])
+    awaited = {row.email or comparable(row.name) for row in uncollected} - {""}
     for student in absent(course, people, seen):
-        if (email := people[student][1]) and email in uncollected:
+        name, email = people[student]
+        if awaited & {email, comparable(name)}:
             note = "the worksheet shows a hand-in that was in no download"
             yield who(student) | {"status": UNCOLLECTED, "note": note}
         else:

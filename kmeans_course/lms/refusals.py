@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from kmeans_lib.errors import InputError
 from kmeans_lib.files.tables import decode
 
 SAMPLE = 25  # uploads that are looked into
+MARGIN = 1.5  # by which another lab must fit better, since a copy has the same names
 _CELL_OR_FUNCTION = re.compile(r'(?:id": ?"|def )([\w-]+)')
 
 
@@ -26,11 +28,16 @@ def refuse_course_files(course: Course, archive: Path) -> None:
 
 
 def refuse_another_lab(course: Course, lab: str, archive: Path, download: Download) -> None:
-    names = {each: course.master(each).cell_ids.keys() for each in [lab, *course.labs]}
+    names = {}
+    for each in course.labs:
+        with suppress(InputError):  # another lab may be half written
+            names[each] = course.master(each).whole.cell_ids.keys()
 
-    def likeliest(notebook: bytes) -> str:  # this lab, in a tie
+    def likeliest(notebook: bytes) -> str:
         found = set(_CELL_OR_FUNCTION.findall(decode(notebook)))
-        return max(names, key=lambda each: len(names[each] & found))
+        shared = {each: len(names[each] & found) for each in names}
+        best = max(shared, key=shared.__getitem__)
+        return best if shared[best] > MARGIN * shared[lab] else lab
 
     votes: Counter[str] = Counter()
     for uploads in islice(download.uploads.values(), SAMPLE):

@@ -16,6 +16,7 @@ from kmeans_course.gradebook.roster import Attempt, Origin, attempts_folder
 from kmeans_course.gradebook.timestamps import read_timestamp, write_timestamp
 from kmeans_course.lms import history
 from kmeans_course.lms.archives import Parts
+from kmeans_course.sandbox.launch import write_files
 from kmeans_lib.files.notebooks import is_clutter
 
 Files = dict[Parts, bytes]
@@ -75,10 +76,7 @@ class Shelf:
         draft = self._incoming
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(parents=True)
-        for parts, content in files.items():
-            if parts[1:]:
-                draft.joinpath(*parts[:-1]).mkdir(parents=True, exist_ok=True)
-            draft.joinpath(*parts).write_bytes(content)
+        write_files(draft, {"/".join(parts): content for parts, content in files.items()})
         if attempt.broken and not any(draft.glob("*.ipynb")):
             (draft / STAND_IN).write_bytes(_EMPTY_NOTEBOOK)
         if time := history.time_of(self.origin, attempt):

@@ -34,7 +34,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Standing:
+class Status:
     """What a row says of a student's work."""
 
     changed: datetime | None = None  # when the files last changed
@@ -70,8 +70,8 @@ class Worksheet:
     def where(self, row: Row) -> str:
         return f"{self.path.name}, line {row.line}"
 
-    def standing(self, row: Row) -> Standing:
-        return Standing()
+    def status(self, row: Row) -> Status:
+        return Status()
 
     def shows_handin(self, row: Row) -> bool:
         return False

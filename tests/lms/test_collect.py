@@ -1,3 +1,4 @@
+import json
 from datetime import UTC, datetime
 
 import pytest
@@ -137,6 +138,19 @@ def test_another_labs_download_is_refused_but_not_one_students_slip(tiny):
     with pytest.raises(InputError, match=f"mostly of {NEXT_LAB}"):
         gather(tiny, download(ours, theirs, theirs))
     assert contents(tiny.root) == before
+
+
+def test_a_lab_that_is_being_written_holds_up_no_other(tiny):
+    (tiny.source(NEXT_LAB) / f"{NEXT_LAB}.ipynb").write_bytes(b"<<<<<<< HEAD")
+    assert gather(tiny, {moodle("Ann", 1): work(tiny)}).ok
+
+
+def test_a_helper_named_as_in_a_longer_copy_does_not_make_it_that_labs_work(tiny):
+    longer = json.loads((tiny.source(LAB) / NOTEBOOK).read_bytes())
+    longer["cells"].append({"cell_type": "markdown", "id": "twice", "metadata": {}, "source": ""})
+    (tiny.source(NEXT_LAB) / f"{NEXT_LAB}.ipynb").write_bytes(json.dumps(longer).encode())
+    notebook = work(tiny, "def twice(x):\n    return x + x\ndouble = twice")
+    assert gather(tiny, {moodle("Ann", 1): notebook}).ok
 
 
 @pytest.mark.parametrize("folder", [".", "..", "source", "submitted"])

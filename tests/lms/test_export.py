@@ -154,7 +154,7 @@ def test_work_from_the_exchange_finds_its_row_by_email(graded, tmp_path):
     shutil.rmtree(saved_worksheet(graded, LAB).parent)
     outcome = export(graded, LAB, table(tmp_path / "fresh.csv", ROWS[:5]))
     assert moodle_grades(graded)[11] == "91.67"
-    assert not outcome.ok and "in fresh.csv (1):\n  leaky@example.org" in said(outcome)
+    assert not outcome.ok and "has their mark (1):\n  leaky@example.org" in said(outcome)
 
 
 def test_team_members_share_a_mark_that_is_given_once(tiny):
@@ -259,3 +259,10 @@ def test_nbgraders_export_writes_the_plain_csv(graded):
     subprocess.run(command, cwd=graded.root, check=True, capture_output=True)
     ours = graded.root / "export" / LAB / "grades.csv"
     assert (graded.root / "grades.csv").read_bytes() == ours.read_bytes()
+
+
+def test_nbgraders_export_refuses_bad_input_in_one_line(tiny):
+    command = [sys.executable, "-m", "nbgrader", "export", "--assignment=lab1_tny"]
+    done = subprocess.run(command, cwd=tiny.root, capture_output=True, text=True)
+    assert done.returncode and "Traceback" not in done.stderr
+    assert f"Did you mean {LAB}?" in done.stderr

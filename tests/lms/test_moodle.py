@@ -59,7 +59,7 @@ def test_every_status_in_any_language(tmp_path, language):
     ]
     header = HEADER if language == "en" else FOREIGN.split("|")
     sheet = read_worksheet(table(tmp_path / "w.csv", rows, header), UTC)
-    found = [sheet.standing(each) for each in sheet.rows]
+    found = [sheet.status(each) for each in sheet.rows]
     assert [one.handed_in and one.handed_in.day for one in found] == [1, 2, None, None]
     assert [one.changed and one.changed.day for one in found] == [1, 2, 3, None]
     assert [one.due and one.due.day for one in found] == [None, 9, None, None]
@@ -148,5 +148,5 @@ PIECES = [" - ", ": ", "(", "Reopened", "Submitted", "1", "2027", "March", " ", 
 def test_any_status_is_a_hand_in_or_has_a_note(tmp_path_factory, statuses):
     rows = [row(n, f"Sample {n}", status=status) for n, status in enumerate(statuses)]
     sheet = read_worksheet(table(tmp_path_factory.getbasetemp() / "fuzz.csv", rows), UTC)
-    for found in map(sheet.standing, sheet.rows):
+    for found in map(sheet.status, sheet.rows):
         assert bool(found.handed_in) != bool(found.note)

@@ -48,6 +48,15 @@ def test_weighted_totals_count_no_submission_as_zero_and_wait_for_the_rest(grade
     assert not outcome.ok and f"{LAB}: 75% of it" in said(outcome)
 
 
+def test_work_that_was_in_no_download_is_no_zero_without_emails_either(graded):
+    rows = [row(1, "Sample Right"), row(2, "Sample Leaky")]
+    notebook = submission(graded.master(NEXT_LAB), {"double": RIGHT})[f"{NEXT_LAB}.ipynb"]
+    gather(graded, {moodle("Sample Right", 1): notebook}, rows, NEXT_LAB)
+    export_term(graded)
+    leaky = totals(graded)["leaky"]
+    assert (leaky["total"], leaky["note"]) == ("", f"{NEXT_LAB}: not collected")
+
+
 def test_nobody_gets_a_zero_for_a_lab_with_anonymous_work(graded):
     gather(graded, {moodle("Participant", 1): b"work"}, lab=NEXT_LAB)
     assert f"participant-1.{NEXT_LAB}" in said(export_term(graded))

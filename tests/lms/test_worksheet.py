@@ -24,7 +24,7 @@ def read(path):
     sheet = read_worksheet(path, UTC)
     assert sheet.rows[0].cell(sheet.columns.maximum).startswith("100")
     assert sheet.rows[0].cell(sheet.columns.grade) == ""
-    return [(r.number, r.name, r.email, sheet.standing(r).changed) for r in sheet.rows]
+    return [(r.number, r.name, r.email, sheet.status(r).changed) for r in sheet.rows]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -143,7 +143,7 @@ def test_any_table_is_read_or_refused(tmp_path_factory, header, rows):
     path = table(tmp_path_factory.getbasetemp() / "fuzz.csv", rows, header)
     try:
         sheet = read_worksheet(path, UTC)
-        list(map(sheet.standing, sheet.rows))
+        list(map(sheet.status, sheet.rows))
     except InputError as error:
         assert "fuzz.csv" in str(error)
     else:

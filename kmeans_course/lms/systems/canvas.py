@@ -56,7 +56,7 @@ _CARRIERS: dict[str, Callable[[bytes], bytes]] = {
 }
 
 
-class Gradebook(Worksheet):
+class CanvasGradebook(Worksheet):
     lms = "Canvas"
 
     def person(self, row: Row) -> Person:
@@ -64,7 +64,7 @@ class Gradebook(Worksheet):
 
 
 class Canvas(System):
-    name = title = Gradebook.lms
+    name = title = CanvasGradebook.lms
     file_names = (GRADES, FEEDBACK)
 
     def download(self, source: Source) -> Download | None:
@@ -89,7 +89,7 @@ class Canvas(System):
             split = "lastname" in at and "section" in at
             if "id" in at and (split or "student" in at or "sisuserid" in at):
                 names = [at[title] for title in ("student", "firstname", "lastname") if title in at]
-                return Gradebook(path, lines[start:], at["id"], names, at.get("section", 2))
+                return CanvasGradebook(path, lines[start:], at["id"], names, at.get("section", 2))
         return None
 
     def send_back(self, results: Results) -> Iterator[Return]:
@@ -98,7 +98,7 @@ class Canvas(System):
         named = [(mark, o.owner) for mark, o in ours if not _is_anonymous(o.owner)]
         anonymous = [mark.student for mark, o in ours if _is_anonymous(o.owner)]
         results.summary.section(_ANONYMOUS, anonymous, failure=True, most=MAX_LISTED)
-        sheet = results.sheet if isinstance(results.sheet, Gradebook) else None
+        sheet = results.sheet if isinstance(results.sheet, CanvasGradebook) else None
         if named or (sheet and not anonymous):
             table = _filled(sheet, results) if sheet else _new_table(named, results)
             use = f"for the gradebook's Import button; it fills {table[0][-1]!r}"
@@ -146,7 +146,7 @@ def _feedback(origin: Origin, page: bytes) -> tuple[str, bytes]:
     return f"{name}{owner.number}_{origin.attachment}_feedback{suffix}", _CARRIERS[suffix](page)
 
 
-def _filled(sheet: Gradebook, results: Results) -> Table:
+def _filled(sheet: CanvasGradebook, results: Results) -> Table:
     """Who the students are, and last the lab's column. An excused student stays excused.
 
     Canvas takes a blank for "erase", so other assignments and rows with no grade are left out.
@@ -184,7 +184,7 @@ def _new_table(named: list[tuple[Mark, Owner]], results: Results) -> Table:
     ]
 
 
-def _column(sheet: Gradebook, lab: str) -> int | None:
+def _column(sheet: CanvasGradebook, lab: str) -> int | None:
     """The lab's name as a title, or else the only one that starts alike, if it has no marks."""
     titles = {at: _ASSIGNMENT_ID.sub("", cell) for at, cell in enumerate(sheet.header)}
     exact = [at for at, title in titles.items() if comparable(title) == comparable(lab)]

@@ -13,7 +13,7 @@ from kmeans_course.gradebook.roster import Owner
 from kmeans_course.lms.spreadsheets import Lines
 from kmeans_course.lms.systems.moodle.columns import Columns
 from kmeans_course.lms.times import TimeColumn
-from kmeans_course.lms.worksheet import Row, Standing, Worksheet
+from kmeans_course.lms.worksheet import Row, Status, Worksheet
 from kmeans_lib.errors import InputError
 
 # A status reads `Submitted for grading - 2 hours late - Extension granted until: <date>`.
@@ -33,7 +33,7 @@ class GradingWorksheet(Worksheet):
         cells = (row.cell(at) for row in self.rows for at in (columns.time, columns.due))
         self._times = TimeColumn(cells, zone)
 
-    def standing(self, row: Row) -> Standing:
+    def status(self, row: Row) -> Status:
         """Reopening an attempt stamps a time too, which says nothing of any files."""
         state, problems = self._state(row), []
 
@@ -51,7 +51,7 @@ class GradingWorksheet(Worksheet):
         changed = read(row.cell(self.columns.time)) if plain or draft else None
         due = max(filter(None, dates), default=None)
         note = "" if plain and not draft else f"Moodle says “{state}”"
-        return Standing(changed, draft, due, note, next(iter(problems), ""))
+        return Status(changed, draft, due, note, next(iter(problems), ""))
 
     def shows_handin(self, row: Row) -> bool:
         return self._has_time(row) and self._state(row).startswith(self._submitted)

@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from kmeans_course.course.atomic import replacing
@@ -9,7 +10,7 @@ from kmeans_course.course.folder import Course
 from kmeans_course.gradebook.lateness import LatePolicy
 from kmeans_course.gradebook.roster import Origin, saved_worksheet
 from kmeans_course.lms.systems import read_worksheet
-from kmeans_course.lms.worksheet import Row, Standing, Worksheet
+from kmeans_course.lms.worksheet import Row, Status, Worksheet
 from kmeans_lib.errors import InputError
 
 
@@ -33,17 +34,15 @@ def save(course: Course, lab: str, sheet: Worksheet) -> None:
             shutil.copyfile(sheet.path, partial)
 
 
-def standing(sheet: Worksheet | None, rows: list[Row]) -> Standing:
+def status(sheet: Worksheet | None, rows: list[Row]) -> Status:
     """Of a student, or of a team: its last change, and any member's extension."""
-    each = [sheet.standing(row) for row in rows] if sheet else []
+    each = [sheet.status(row) for row in rows] if sheet else []
     timed = [one for one in each if one.changed]
-    last = max(
-        timed, key=lambda one: (not one.draft, one.changed), default=(each or [Standing()])[0]
-    )
+    last = max(timed, key=lambda one: (not one.draft, one.changed), default=(each or [Status()])[0])
     due = max((one.due for one in each if one.due), default=None)
     unclear = next((one.unclear for one in each if one.unclear), "")
-    return Standing(last.changed, last.draft, due, last.note, unclear)
+    return replace(last, due=due, unclear=unclear)
 
 
-def note_down(origin: Origin, said: Standing) -> None:
+def note_down(origin: Origin, said: Status) -> None:
     origin.due, origin.note = said.due.isoformat() if said.due else "", said.note
