@@ -1,14 +1,14 @@
 """What the page is told. A card is one answer to one task, standing for all identical to it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
 from kmeans_course.gradebook.hand_marks import basis_of
 from kmeans_course.gradebook.sheets import Sheet
-from kmeans_course.gradebook.standing import NEW_POINTS, NEW_RUBRIC, passed, standing
+from kmeans_course.gradebook.standing import NEW_POINTS, NEW_RUBRIC, Standing, passed, standing
 from kmeans_course.gradebook.tasks import NOTES, Task, label
 from kmeans_course.marking.anonymity import Names
 from kmeans_course.marking.entries import alias
@@ -57,7 +57,8 @@ def card(task: Task, sheets: list[Sheet], names: Names) -> Json:
 
 def across_class(task: Task, sheets: Iterable[Sheet], names: Names) -> list[Json]:
     """Every answer to a task but the blanks, shortest first."""
-    cards = [card(task, group, names) for group in _identical(task, _answered(task, sheets))]
+    groups = _identical(task, (sheet for sheet in sheets if _is_answered(task, sheet)))
+    cards = [card(task, group, names) for group in groups]
     cards = [cards[n] for n in by_length([each["text"] for each in cards])]
     for place, n in enumerate(by_wording([each["text"] for each in cards])):
         cards[n]["wording"] = place
@@ -69,9 +70,13 @@ def across_class(task: Task, sheets: Iterable[Sheet], names: Names) -> list[Json
     return cards
 
 
-def decisions(tasks: Iterable[Task], sheets: Iterable[Sheet], names: Names) -> list[Json]:
+def decisions(tasks: Iterable[Task], sheets: Collection[Sheet], names: Names) -> list[Json]:
     """Whatever waits for more than a first marking."""
-    return [card(task, group, names) for task, group in _undecided(tasks, list(sheets))]
+    return [
+        card(task, group, names)
+        for task in (*tasks, NOTES)
+        for group in _identical(task, (s for s in sheets if s.standing(task).needs_decision))
+    ]
 
 
 def whole_work(tasks: Iterable[Task], sheet: Sheet, names: Names) -> list[Json]:
@@ -79,10 +84,21 @@ def whole_work(tasks: Iterable[Task], sheet: Sheet, names: Names) -> list[Json]:
     return [card(task, [sheet], names) for task in (*shown, NOTES)]
 
 
-def progress(task: Task, sheets: Iterable[Sheet]) -> Json:
-    """How far a task is, and how each marker marks it. Means leave the blanks out."""
-    graded = [sheet for sheet in sheets if sheet.submission]
-    answered = [(sheet.slot(task), sheet.standing(task)) for sheet in _answered(task, graded)]
+def overview(tasks: Iterable[Task], sheets: Collection[Sheet]) -> Json:
+    """How far each graded task is, and how many decisions of each kind wait."""
+    progress, decisions = [], Counter[str]()
+    for task in (*tasks, NOTES):
+        standings = [(sheet, sheet.standing(task)) for sheet in sheets]
+        groups = _identical(task, (sheet for sheet, now in standings if now.needs_decision))
+        decisions.update(first.standing(task).state for first, *_ in groups)
+        if task.is_graded:
+            progress.append(_progress(task, standings))
+    return {"progress": progress, "decisions": decisions}
+
+
+def _progress(task: Task, standings: list[tuple[Sheet, Standing]]) -> Json:
+    """With how each marker marks the task. Means leave the blanks out."""
+    answered = [(sheet.slot(task), now) for sheet, now in standings if _is_answered(task, sheet)]
     scores = [now.score for _, now in answered if now.score is not None]
     by_marker = defaultdict(list)
     for _, now in answered:
@@ -91,7 +107,7 @@ def progress(task: Task, sheets: Iterable[Sheet]) -> Json:
     return {
         "cell": task.cell,
         "answers": len(answered),
-        "blank": len(graded) - len(answered),
+        "blank": sum(bool(sheet.submission) for sheet, _ in standings) - len(answered),
         "final": len(scores),
         "unmarked": sum(now.state == "unmarked" for _, now in answered),
         "mean": fmean(scores) if scores else None,
@@ -100,29 +116,9 @@ def progress(task: Task, sheets: Iterable[Sheet]) -> Json:
     }
 
 
-def count_decisions(tasks: Iterable[Task], sheets: Iterable[Sheet]) -> Counter[str]:
-    return Counter(group[0].standing(task).state for task, group in _undecided(tasks, list(sheets)))
-
-
-def _undecided(tasks: Iterable[Task], sheets: list[Sheet]) -> list[tuple[Task, list[Sheet]]]:
-    return [
-        (task, group)
-        for task in (*tasks, NOTES)
-        for group in _identical(task, (s for s in sheets if s.standing(task).needs_decision))
-    ]
-
-
-def _answered(task: Task, sheets: Iterable[Sheet]) -> list[Sheet]:
-    return [
-        sheet
-        for sheet in sheets
-        if sheet.submission
-        and (
-            task.kind == "check"
-            or task.subject in sheet.record.answers
-            or sheet.slot(task).revision
-        )
-    ]
+def _is_answered(task: Task, sheet: Sheet) -> bool:
+    is_there = task.kind == "check" or task.subject in sheet.record.answers
+    return bool(sheet.submission and (is_there or sheet.slot(task).revision))
 
 
 def _identical(task: Task, sheets: Iterable[Sheet]) -> list[list[Sheet]]:

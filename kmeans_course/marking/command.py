@@ -1,5 +1,6 @@
 """`kmeans-course mark`: open the marking page, share it as files, or import what comes back."""
 
+import gc
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -49,23 +50,29 @@ def _serve(course: Course, lab: str, port: int | None, browser: bool) -> None:
     from kmeans_course.marking.server import ADDRESS
 
     os.chdir(course.root)
+    gc.set_threshold(100_000)  # or collecting takes half of each reading of a large class
     options = [
         f"--ServerApp.default_url={ADDRESS}/{quote(lab)}",
         "--ServerApp.jpserver_extensions=kmeans_course.marking=True",
         f"--ServerApp.open_browser={browser}",
         "--ServerApp.answer_yes=True",  # nothing is unsaved, so Ctrl-C needs no second thought
+        "--ServerApp.log_level=WARN",
+        "--LabApp.log_level=WARN",
         "--allow-root",
     ]
-    ServerApp.launch_instance(options + ([] if port is None else [f"--port={port}"]))
+    server = ServerApp.instance()
+    server.initialize(options + ([] if port is None else [f"--port={port}"]))
+    print(f"The page is at {server.display_url.splitlines()[0]}\nCtrl-C stops it.", flush=True)
+    server.start()
 
 
 def _what_is_left(course: Course, lab: str) -> str:
     master = course.master(lab)
     with course.gradebook() as gradebook:
-        tasks = read_tasks(gradebook, master).values()
-        sheets = read_sheets(gradebook, master).values()
-    unmarked = sum(cards.progress(task, sheets)["unmarked"] for task in tasks if task.is_by_hand)
-    decisions = cards.count_decisions(tasks, sheets).total()
+        tasks = read_tasks(gradebook, master)
+        found = cards.overview(tasks.values(), read_sheets(gradebook, master).values())
+    unmarked = sum(row["unmarked"] for row in found["progress"] if tasks[row["cell"]].is_by_hand)
+    decisions = found["decisions"].total()
     if not (unmarked or decisions):
         return f"{lab}: everything is marked."
     to_mark, to_make = counted(unmarked, "answer"), counted(decisions, "decision")

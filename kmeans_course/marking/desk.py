@@ -49,11 +49,9 @@ class Desk:
 
     def overview(self) -> Json:
         sheets, names = read_sheets(self.gradebook, self._master), self._fresh_names()
-        graded = [task for task in self._tasks.values() if task.is_graded]
         current = {student for student, sheet in sheets.items() if not sheet.slot(NOTES).stale}
         return self._about() | {
-            "progress": [cards.progress(task, sheets.values()) for task in graded],
-            "decisions": cards.count_decisions(graded, sheets.values()),
+            **cards.overview(self._tasks.values(), sheets.values()),
             "students": {names.of(student): alias(sheet) for student, sheet in sheets.items()},
             "stale": len(set(self._course.students(self._lab)) - current),
         }

@@ -20,6 +20,7 @@ from kmeans_course.gradebook.hand_marks import digest
 from kmeans_course.gradebook.names import safe_id, unused
 from kmeans_course.gradebook.sheets import Sheet, read_sheets, write_sheets
 from kmeans_course.gradebook.tasks import Task, read_tasks
+from kmeans_course.gradebook.totals import MAX_LISTED
 from kmeans_course.marking.anonymity import Names
 from kmeans_course.marking.cards import Json, across_class
 from kmeans_course.marking.entries import Entry, Outcome, alias, enter
@@ -32,7 +33,6 @@ from kmeans_lib.errors import InputError
 FOLDER = "marking"
 FORMAT = 1
 MAX_BYTES = 100_000_000
-MAX_LISTED = 20
 
 
 def share(course: Course, master: Master, markers: Sequence[str]) -> Summary:

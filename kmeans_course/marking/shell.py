@@ -8,6 +8,7 @@ from string import Template
 
 from kmeans_course.marking.cards import Json
 
+COMMON = files("kmeans_course.pages") / "templates" / "common.css"
 SCRIPTS = "outbox desk pile comments screen card overview rubric navigation actions keys"
 
 
@@ -17,7 +18,7 @@ def page(boot: Json) -> str:
     markup, style, *scripts = ((folder / name).read_text(encoding="utf-8") for name in names)
     script = "\n".join(scripts)
     return Template(markup).substitute(
-        style=style,
+        style=COMMON.read_text(encoding="utf-8") + style,
         script=script,
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         boot=json.dumps(boot).replace("<", r"\u003c"),

@@ -18,10 +18,10 @@ from kmeans_course.grading.record import Exhibit, Record
 from kmeans_course.marking.anonymity import Names
 from kmeans_course.marking.cards import Json
 from kmeans_course.pages.graded_notebook import cells_near
-from kmeans_course.pages.render import parts
+from kmeans_course.pages.render import parts, without_hints
 from kmeans_course.pages.text import PICTURE, code_to_html, file_to_html, picture_to_html, to_html
 
-_TITLE_AND_HINTS = re.compile(r"\A#+ [^\n]*\n(?=\s*\S)|<details.*?</details>", re.DOTALL)
+_TITLE = re.compile(r"\A#+ .*\n(?=\s*\S)")
 _ATTACHED = re.compile(r"!\[[^\]]*\]\(attachment:[^)]*\)")
 
 
@@ -136,7 +136,7 @@ def _question_and_answer(master: Master, task: Task) -> tuple[str, str]:
     cells = master.notebook["cells"]
     place = master.cell_ids.get(task.subject, master.cell_ids[task.cell])
     above: Cell = next((c for c in reversed(cells[:place]) if c["cell_type"] == "markdown"), {})
-    question = _prose(_TITLE_AND_HINTS.sub("", above.get("source", ""))) + _attachments(above)
+    question = _prose(_TITLE.sub("", without_hints(above.get("source", "")))) + _attachments(above)
     answer = _prose(task.rubric.answer) + _attachments(cells[place])
     solutions = (e.solution for e in master.exercises if e.name == task.subject and e.source)
     code = "".join(f"<h3>Model answer</h3>{code_to_html(source)}" for source in solutions)

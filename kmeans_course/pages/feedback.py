@@ -9,10 +9,16 @@ from kmeans_course.course.reserved import SECRET, TIMESTAMP
 from kmeans_course.course.summary import Summary, counted
 from kmeans_course.gradebook.lateness import LatePolicy, apply_penalties
 from kmeans_course.gradebook.roster import attempts_folder
-from kmeans_course.gradebook.totals import AWAITS_MARKER, NEEDS_GRADING, Mark, attention, read_marks
+from kmeans_course.gradebook.totals import (
+    AWAITS_MARKER,
+    NEEDS_GRADING,
+    Mark,
+    attention,
+    read_marks,
+    require_submissions,
+)
 from kmeans_course.pages.breakdown import breakdown
 from kmeans_course.pages.render import TEMPLATES, parts, title
-from kmeans_lib.errors import InputError
 
 
 class FeedbackPages:
@@ -43,8 +49,7 @@ def write_feedback(course: Course, lab: str, students: Collection[str] | None = 
         everyone = read_marks(course, lab)
         apply_penalties(course, lab, {mark.student for mark in everyone if mark.outdated})
         marks = [mark for mark in everyone if mark.student in chosen]
-        if not marks:
-            raise InputError(f"There are no submissions of {lab}. Collect and grade it first.")
+        require_submissions(lab, marks)
         handed_in = {mark.student: _through_exchange(course, lab, mark.student) for mark in marks}
         for mark in marks:
             folder = course.feedback(lab, mark.student)

@@ -1,8 +1,8 @@
-"""What both pages share: the templates, and a lab as a list of titled parts."""
+"""What the pages share: the templates, and a lab as a list of titled parts."""
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import jinja2
 from markupsafe import Markup
@@ -15,7 +15,7 @@ from kmeans_course.gradebook.totals import Mark, figure
 from kmeans_course.pages.text import code_to_html, comment_to_html, to_html
 
 _HEADING = re.compile(r"^#+ +(.+)\n*", re.MULTILINE)
-_HINTS = re.compile(r"<details.*</details>", re.DOTALL)
+_INNERMOST_HINT = re.compile(r"<details(?:(?!<details).)*?</details>", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,12 @@ class Part:
     cells: tuple[str, ...]  # the ids that carry its marks
     prompt: str = ""  # of a written question
     checks: tuple[CheckCell, ...] = ()
+
+    @cached_property
+    def heading(self) -> str:
+        """A function's name is set as code, and may break between its words."""
+        name = Markup("_<wbr>").join(self.title.split("_"))
+        return self.title if self.prompt else Markup("<code>{}</code>").format(name)
 
     def maximum(self, mark: Mark) -> float:
         return sum(mark.maxima[cell] for cell in self.cells)
@@ -47,7 +53,7 @@ def parts(master: Master, automatic_only: bool = False) -> list[Part]:
             Part(exercise.name, file or exercise.name, tuple(cells), checks=exercise.checks)
         )
     for number, question in enumerate(() if automatic_only else master.questions, 1):
-        prompt = _HINTS.sub("", question.prompt).strip()
+        prompt = without_hints(question.prompt)
         untitled = f"Question {number}: {question.id.replace('_', ' ')}"
         title = _plain([untitled, *_HEADING.findall(prompt)][-1])
         found.append(Part(question.id, title, (question.id,), _HEADING.sub("", prompt) or title))
@@ -58,6 +64,12 @@ def title(master: Master) -> str:
     texts = (cell["source"] for cell in master.notebook["cells"] if cell["cell_type"] == "markdown")
     heading = _HEADING.search(next(texts, ""))
     return _plain(heading[1]) if heading else master.name
+
+
+def without_hints(prompt: str) -> str:
+    while _INNERMOST_HINT.search(prompt):
+        prompt = _INNERMOST_HINT.sub("", prompt)
+    return prompt.strip()
 
 
 def _plain(heading: str) -> str:
@@ -79,5 +91,4 @@ TEMPLATES.filters |= {
     "markdown": lru_cache(512)(lambda text: Markup(to_html(text))),  # prompts recur
     "comment": lru_cache(512)(lambda text: Markup(comment_to_html(text))),
     "code": lru_cache(512)(lambda source: Markup(code_to_html(source))),
-    "identifier": lambda name: Markup("_<wbr>").join(name.split("_")),  # breaks between words
 }

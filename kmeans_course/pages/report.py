@@ -9,10 +9,9 @@ from kmeans_course.course.summary import Summary, counted
 from kmeans_course.gradebook.lateness import unknown_extensions
 from kmeans_course.gradebook.people import absent, class_list
 from kmeans_course.gradebook.roster import Roster, read_roster
-from kmeans_course.gradebook.totals import AWAITS_MARKER, Mark, read_marks
+from kmeans_course.gradebook.totals import AWAITS_MARKER, Mark, read_marks, require_submissions
 from kmeans_course.pages.render import TEMPLATES, Part, parts, title
 from kmeans_course.pages.similarity import compare
-from kmeans_lib.errors import InputError
 
 BINS = 10
 MAX_MISTAKES = 20
@@ -57,12 +56,10 @@ class Mistake:
 
 def write_report(course: Course, lab: str) -> Summary:
     master = course.master(lab)
+    require_submissions(lab, course.students(lab))
     marks = read_marks(course, lab)
-    if not marks:
-        raise InputError(f"There are no submissions of {lab}. Collect and grade it first.")
     graded = [mark for mark in marks if mark.is_graded]
-    by_hand = master.hand_points
-    checks = {cell: most for cell, most in marks[0].maxima.items() if cell not in by_hand}
+    checks = master.automatic_points
     automatic = {mark.student: replace(mark, maxima=checks).earned for mark in graded}
     lab_parts = parts(master)
     mistakes = _mistakes(lab_parts, graded)

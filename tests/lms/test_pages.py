@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kmeans_course.pages.feedback import write_feedback
+from kmeans_course.pages.render import without_hints
 from kmeans_course.pages.report import Spread, write_report
 from kmeans_course.pages.text import code_to_html, to_html
 from tests.lms.helpers import (
@@ -131,3 +132,14 @@ def test_any_text_is_inert(text):
         assert_inert(markup)
     assert_inert(code_to_html(text))
     assert html.unescape(re.sub(r"<[^>]*>", "", code_to_html(text))) == text
+
+
+@pytest.mark.parametrize(
+    "hints",
+    [
+        "<details>One</details>Why?<details>Two</details>",
+        "Why?<details>One<details>Two</details>Three</details>",
+    ],
+)
+def test_a_question_is_shown_whole_but_for_its_hints(hints):
+    assert without_hints(f"Look. {hints} Be brief.") == "Look. Why? Be brief."
