@@ -9,9 +9,9 @@ from urllib.parse import quote
 from kmeans_course.course.folder import Course
 from kmeans_course.course.summary import Summary, counted
 from kmeans_course.gradebook.ledger import records
-from kmeans_course.gradebook.sheets import read_sheets
 from kmeans_course.gradebook.tasks import read_tasks
 from kmeans_course.marking import cards, sharing
+from kmeans_course.marking.entries import read_class
 from kmeans_course.pages.formgrader import align
 from kmeans_lib.errors import InputError
 
@@ -70,7 +70,7 @@ def _what_is_left(course: Course, lab: str) -> str:
     master = course.master(lab)
     with course.gradebook() as gradebook:
         tasks = read_tasks(gradebook, master)
-        found = cards.overview(tasks.values(), read_sheets(gradebook, master).values())
+        found = cards.overview(tasks.values(), read_class(course, gradebook, master))
     unmarked = sum(row["unmarked"] for row in found["progress"] if tasks[row["cell"]].is_by_hand)
     decisions = found["decisions"].total()
     if not (unmarked or decisions):

@@ -18,7 +18,7 @@ from kmeans_course.gradebook.tasks import NOTES, Task, read_tasks
 from kmeans_course.marking import cards, rubrics
 from kmeans_course.marking.anonymity import Names
 from kmeans_course.marking.cards import Json
-from kmeans_course.marking.entries import Entry, alias, enter, read_aliased
+from kmeans_course.marking.entries import Entry, alias, enter, read_aliased, read_class
 from kmeans_course.marking.views import Reader, described
 from kmeans_course.pages.render import title
 from kmeans_lib.errors import InputError
@@ -48,21 +48,20 @@ class Desk:
             self._files = files
 
     def overview(self) -> Json:
-        sheets, names = read_sheets(self.gradebook, self._master), self._fresh_names()
-        current = {student for student, sheet in sheets.items() if not sheet.slot(NOTES).stale}
+        sheets, names = self._class(), self._fresh_names()
+        current = sum(not sheet.slot(NOTES).stale for sheet in sheets)
         return self._about() | {
-            **cards.overview(self._tasks.values(), sheets.values()),
-            "students": {names.of(student): alias(sheet) for student, sheet in sheets.items()},
-            "stale": len(set(self._course.students(self._lab)) - current),
+            **cards.overview(self._tasks.values(), sheets),
+            "students": {names.of(sheet.record.student): alias(sheet) for sheet in sheets},
+            "stale": len(self._course.students(self._lab)) - current,
         }
 
     def question(self, name: str) -> Json:
-        task = self._task(name)
-        sheets = read_sheets(self.gradebook, self._master, cells=[name]).values()
+        task, sheets = self._task(name), self._class([name])
         return self._about() | {"cards": cards.across_class(task, sheets, self._fresh_names())}
 
     def decisions(self, name: str = "") -> Json:
-        sheets, names = read_sheets(self.gradebook, self._master).values(), self._fresh_names()
+        sheets, names = self._class(), self._fresh_names()
         return self._about() | {"cards": cards.decisions(self._tasks.values(), sheets, names)}
 
     def student(self, name: str) -> Json:
@@ -112,6 +111,9 @@ class Desk:
             "version": self._version,
             "now": time.time() - 5,
         }
+
+    def _class(self, cells: list[str] | None = None) -> list[Sheet]:
+        return read_class(self._course, self.gradebook, self._master, cells)
 
     def _fresh_names(self) -> Names:
         self._names = Names(self.gradebook)

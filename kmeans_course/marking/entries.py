@@ -88,6 +88,14 @@ def alias(sheet: Sheet) -> str:
     return sheet.submission or UNGRADED + sheet.record.student
 
 
+def read_class(
+    course: Course, gradebook: Gradebook, master: Master, cells: Sequence[str] | None = None
+) -> list[Sheet]:
+    """Those whose work is in submitted/. The marks of work that was removed wait for its return."""
+    sheets = read_sheets(gradebook, master, cells=cells)
+    return [sheets[student] for student in course.students(master.name) if student in sheets]
+
+
 def read_aliased(
     gradebook: Gradebook, master: Master, aliases: set[str], cells: set[str] | None = None
 ) -> dict[str, Sheet]:

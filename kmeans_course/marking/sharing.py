@@ -23,7 +23,7 @@ from kmeans_course.gradebook.tasks import Task, read_tasks
 from kmeans_course.gradebook.totals import MAX_LISTED
 from kmeans_course.marking.anonymity import Names
 from kmeans_course.marking.cards import Json, across_class
-from kmeans_course.marking.entries import Entry, Outcome, alias, enter
+from kmeans_course.marking.entries import Entry, Outcome, alias, enter, read_class
 from kmeans_course.marking.shell import page
 from kmeans_course.marking.views import Reader, described
 from kmeans_course.pages.render import title
@@ -43,7 +43,7 @@ def share(course: Course, master: Master, markers: Sequence[str]) -> Summary:
     summary, taken = Summary(), set[str]()
     with course.gradebook() as gradebook:
         tasks, names = read_tasks(gradebook, master), Names(gradebook)
-        sheets = {alias(sheet): sheet for sheet in read_sheets(gradebook, master).values()}
+        sheets = {alias(sheet): sheet for sheet in read_class(course, gradebook, master)}
         waiting = [
             card
             for task in tasks.values()

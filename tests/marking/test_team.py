@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -189,3 +190,14 @@ def test_a_comment_keeps_its_lines_and_links_and_runs_nothing():
     html = comment_to_html("See https://example.org/a_b?c=1&d.\n<script> [x](javascript:alert(1))")
     assert '<a href="https://example.org/a_b?c=1&amp;d">' in html and "<br>" in html
     assert "<script" not in html and 'href="javascript' not in html
+
+
+def test_work_that_was_removed_is_not_asked_about_and_keeps_its_marks(small, ann, tmp_path):
+    ann.give("ada", "which", number=2)
+    shutil.move(small.submitted(LAB, "ada"), tmp_path / "aside")
+    assert set(ann.ask("overview")["students"]) == {"ben", "cam"}
+    assert [card["text"] for card in ann.ask("question", name="why")["cards"]] == [SAME]
+    assert "5 answers to mark" in mark(small, LAB, share=["Bo"]).lines[-1]
+    assert "Neither half-step" not in json.dumps(shared_with(small, "Bo"))
+    shutil.move(tmp_path / "aside", small.submitted(LAB, "ada"))
+    assert mark_of(small, "ada").scores["which"] == 2
