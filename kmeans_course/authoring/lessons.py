@@ -29,7 +29,7 @@ class Run:
     problems: list[str]
 
 
-def run_lesson(name: str, files: Mapping[str, bytes], solved: bool) -> Run:
+def run_lesson(name: str, files: Mapping[str, bytes], solved: bool, retries: int = 2) -> Run:
     """Run the notebook called `name` among these files, in a folder that holds nothing else."""
     notebook = nbformat.reads(files[name].decode(), 4)
     # With no folders to search, the kernel is this very Python.
@@ -54,6 +54,10 @@ def run_lesson(name: str, files: Mapping[str, bytes], solved: bool) -> Run:
             cause = f"ran for over {CELL_SECONDS} s" if late else "killed the kernel"
             began = [cell for cell in notebook.cells if cell.metadata.get("execution")]
             return Run([], [f"in the {state} lesson, {_named(began[-1])} {cause}"])
+        except RuntimeError as error:  # Another program can take a port before the kernel does.
+            if retries:
+                return run_lesson(name, files, solved, retries - 1)
+            return Run([], [f"the kernel for the {state} lesson did not start: {error}"])
     problems = [
         f"in the {state} lesson, {_named(cell)} {problem}"
         for cell in notebook.cells

@@ -5,6 +5,7 @@ import io
 
 import numpy as np
 import pytest
+from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from nbgrader.apps import NbGraderAPI
 
@@ -66,6 +67,19 @@ def test_an_unsound_master_leaves_the_previous_release(small, change, cause):
     assert cause in "\n".join(outcome.lines)
     assert previous.read_bytes() == b"previous"
     assert not (small.root / "bundles").exists()
+
+
+@pytest.mark.parametrize("failures", [1, 100])
+def test_a_kernel_that_does_not_start_is_tried_again_and_then_named(small, monkeypatch, failures):
+    execute, errors = NotebookClient.execute, iter([RuntimeError("It died.")] * failures)
+
+    def unreliable(client, **options):
+        if error := next(errors, None):
+            raise error
+        return execute(client, **options)
+
+    monkeypatch.setattr(NotebookClient, "execute", unreliable)
+    assert ("verified" if failures == 1 else "did not start: It died.") in build(small).lines[-1]
 
 
 def test_work_done_in_the_release_folder_is_kept(small):
