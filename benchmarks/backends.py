@@ -37,7 +37,7 @@ def compare(root: Path, master: Master, every: int = 1) -> Iterator[tuple[str, K
         for entries in classes(master, every):
             work = rebuild(master, generated_work.solved(master, entries))
             names = [entry.exercise for entry in entries]
-            native, wasm = (marker.mark(work, names).results for marker in markers)
+            native, wasm = (marker.mark(work, names) for marker in markers)
             for entry in entries:
                 own = [name for name in native if name.partition("-")[0] == entry.exercise]
                 yield _judge(entry, {name: (native[name], wasm[name]) for name in own})

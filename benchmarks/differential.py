@@ -133,7 +133,7 @@ def _lost(marker: Marker, notebook: Edited, passed: list[str]) -> dict[str, Resu
         work = rebuild(notebook.master, notebook.submission())
     except InputError as error:
         return dict.fromkeys(passed, Result(False, diagnosis=str(error)))
-    results = marker.mark(work, only=notebook.exercises).results
+    results = marker.mark(work, only=notebook.exercises)
     return {c: r for c, r in results.items() if c.partition("-")[0] in passed and not r.passed}
 
 

@@ -81,6 +81,6 @@ master = Course.open(Path()).master("lab4_mtg")
 answer = '''def prepare_data(decks): open({ascii(str(master))})'''
 work = work.rebuild(master, generated_work.submission(master, dict(prepare_data=answer)))
 with marker.Marker(audit.own_job(Path(), master)) as m:
-    print(m.mark(work).results)"""
+    print(m.mark(work))"""
     assert master.exists()
     assert "PermissionError" in run(python, "-c", peek, cwd=home / "demo")

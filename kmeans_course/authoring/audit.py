@@ -37,11 +37,11 @@ def misjudged_extremes(
     whole, names = master.whole, [exercise.name for exercise in master.exercises]
     classes = [e.name for e in master.exercises if re.search(rf"(?m)^class {e.name}\b", e.source)]
     solved = marker.mark(rebuild(whole, generated_work.solved(whole)), names)
-    for concern, result in solved.results.items():
+    for concern, result in solved.items():
         if not result.passed:
             limit = CLASS_LIMIT if concern.partition("-")[0] in classes else ""
             yield f"the master fails {concern}: {result.diagnosis} {result.detail} {limit}".strip()
-    for concern, result in marker.mark(rebuild(whole, blank), names).results.items():
+    for concern, result in marker.mark(rebuild(whole, blank), names).items():
         if result.passed:
             yield f"the blank notebook passes {concern}"
 
@@ -64,7 +64,7 @@ def _mark(marker: Marker, master: Master, entry: KnownAnswer) -> dict[str, Resul
     """Mark the entry's exercise and those that build on it. The rest cannot be affected."""
     work = rebuild(master, generated_work.solved(master, [entry]))
     users = [name for name in work.code.answers if entry.exercise in work.code.uses(name)]
-    return marker.mark(work, only=[entry.exercise, *users]).results
+    return marker.mark(work, only=[entry.exercise, *users])
 
 
 def _judge(

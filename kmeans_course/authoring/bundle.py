@@ -10,9 +10,8 @@ import nbformat
 
 import kmeans_lib
 from kmeans_course.authoring.first_cell import PACKAGES
-from kmeans_course.course.atomic import replacing
+from kmeans_course.course.atomic import replacing, write_files
 from kmeans_course.course.template import TEMPLATE
-from kmeans_course.sandbox.launch import write_files
 from kmeans_lib import data
 from kmeans_lib.files.notebooks import Notebook, digest, manifest
 

@@ -15,9 +15,9 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
+from kmeans_course.course.atomic import write_files
 from kmeans_course.course.cells import Cell, is_answer, is_check
 from kmeans_course.course.environment import ONE_THREAD
-from kmeans_course.sandbox.launch import write_files
 from kmeans_lib.checks.verdict import STOPPED, WAITING
 
 CELL_SECONDS = 300

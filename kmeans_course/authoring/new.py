@@ -6,10 +6,10 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from kmeans_course.course.atomic import write_files
 from kmeans_course.course.folder import Course
 from kmeans_course.course.master import files_in
 from kmeans_course.course.summary import Summary
-from kmeans_course.sandbox.launch import write_files
 from kmeans_lib.errors import InputError
 
 STARTER = Path(__file__).parent / "starter"

@@ -17,6 +17,7 @@ from traitlets.config import Config
 
 from kmeans_course.authoring import bundle, first_cell
 from kmeans_course.authoring.leaks import is_shown
+from kmeans_course.course.atomic import write_files
 from kmeans_course.course.cells import Cell, grade_id, is_answer, locked
 from kmeans_course.course.folder import Course
 from kmeans_course.course.master import Master
@@ -24,7 +25,6 @@ from kmeans_course.course.rubric import Rubric
 from kmeans_course.course.tailoring import Labs
 from kmeans_course.gradebook import lateness
 from kmeans_course.gradebook.ledger import register
-from kmeans_course.sandbox.launch import write_files
 from kmeans_lib.errors import InputError
 
 _BELOW_SOLUTION = re.compile(r"\A(.*END SOLUTION[^\n]*\n)(.*)", re.DOTALL)

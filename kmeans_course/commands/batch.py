@@ -115,11 +115,9 @@ def _summary(gradebook: Gradebook, master: Master, students: list[str], regraded
     lab = master.name
     states: Counter[str] = Counter()
     causes = []
-    chosen = set(students)
-    for record in records(gradebook, lab):
-        if record.student in chosen:
-            states[record.status] += 1
-            causes += [f"{record.student}: {record.cause}"] if record.cause else []
+    for record in records(gradebook, lab, students):
+        states[record.status] += 1
+        causes += [f"{record.student}: {record.cause}"] if record.cause else []
     counts = ", ".join(f"{count:,} {state}" for state, count in sorted(states.items()))
     unchanged = (
         f" {len(students) - regraded:,} had not changed." if regraded < len(students) else ""

@@ -26,6 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         from kmeans_course.course.folder import database_errors
 
         gc.freeze()
+        gc.set_threshold(100_000)  # or it takes half of each reading of a large class
         gc.enable()
         with database_errors():
             summary = _run(arguments)

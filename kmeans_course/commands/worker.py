@@ -35,7 +35,7 @@ def self_test(marker: Marker) -> None:
     master = marker.job.master
     solutions = generated_work.solutions(master)
     work = rebuild(master, generated_work.submission(master, solutions))
-    for cell, result in marker.mark(work, only=solutions).results.items():
+    for cell, result in marker.mark(work, only=solutions).items():
         if not result.passed:
             raise InputError(
                 f"Nothing was graded, because the master's own answer fails {cell}: "
@@ -49,7 +49,7 @@ def grade(job: bytes, student: str, folder: Path, basis: str) -> Graded:
     try:
         marker, files = _marker(job), read_folder(folder)
         work = rebuild(marker.job.master, files)
-        graded = Record.of(student, fingerprint(basis, files), work, marker.mark(work).results)
+        graded = Record.of(student, fingerprint(basis, files), work, marker.mark(work))
         return Graded(graded, graded_notebook(marker.job.master, work, graded))
     except SandboxError:
         raise

@@ -14,7 +14,9 @@ ALIKE = 80  # of 100: two wordings this close are one item, if no other comes ne
 
 _HEADING = re.compile(r"^[#*_ ]*rubric[*_:. ]*$", re.IGNORECASE | re.MULTILINE)
 _BULLET = r"(?:[-*+]|\d+[.)])[ \t]+"
-_LIST = re.compile(rf"^ ?{_BULLET}.*(?:\n.*\S.*|\n\s*\n(?:[ \t]+\S| ?{_BULLET}).*)*", re.MULTILINE)
+_LIST = re.compile(
+    rf"^ ?{_BULLET}.*(?:\n(?!#).*\S.*|\n\s*\n(?:[ \t]+\S| ?{_BULLET}).*)*", re.MULTILINE
+)
 _ITEM = re.compile(r"\[ *([-+−]?) *(\d{1,6}(?:[.,]\d+)?|\.\d+) *\]:?\s+(\S.*)", re.DOTALL)
 _FIGURE = re.compile(r"\d+")
 _NOTE = re.compile(rf"\n\s*(?:>[ \t]*|{_BULLET})")

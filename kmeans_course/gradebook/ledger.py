@@ -29,13 +29,14 @@ from kmeans_course.gradebook.tasks import NOTES, Task, read_tasks
 from kmeans_course.grading.record import Record
 
 
-def records(gradebook: Gradebook, lab: str) -> Iterator[Record]:
-    """What grading found for each student, in order of id."""
+def records(
+    gradebook: Gradebook, lab: str, students: Collection[str] | None = None
+) -> Iterator[Record]:
+    """What grading found for each student, or for some, in order of id."""
     if tables.exists(gradebook, RECORDS):
-        students = select(RECORDS.c.student).where(RECORDS.c.lab == lab).order_by("student")
-        for student in gradebook.db.scalars(students).all():
-            if record := _record(gradebook, lab, student):
-                yield record
+        query = select(RECORDS.c.record).filter_by(lab=lab).order_by(RECORDS.c.student)
+        query = query if students is None else query.where(RECORDS.c.student.in_(students))
+        yield from map(Record.from_json, gradebook.db.scalars(query).all())
 
 
 def rename(gradebook: Gradebook, lab: str, old: str, new: str) -> None:

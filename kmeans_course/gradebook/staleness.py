@@ -21,7 +21,7 @@ GRADER_VERSION = 2  # raise it with any change to the kit that can change a mark
 # The parts of the students' library that cases and answers compute with.
 LIBRARY = (
     "engine/*.py",
-    "files/[dt]*.py",
+    "files/[dst]*.py",
     "checks/chance.py",
     "checks/values.py",
     "data.py",
@@ -30,14 +30,15 @@ LIBRARY = (
 PROSE = (".md", ".html", ".pdf", ".svg", ".gif")
 
 
-def stale(course: Course, lab: str) -> list[str]:
+def stale(course: Course, lab: str, among: list[str] | None = None) -> list[str]:
     """The students whose marks are not for their present files and the present master."""
     with course.gradebook() as gradebook:
-        return changed(course, course.master(lab), gradebook, course.students(lab))
+        students = course.students(lab) if among is None else among
+        return changed(course, course.master(lab), gradebook, students)
 
 
 def changed(course: Course, master: Master, gradebook: Gradebook, students: list[str]) -> list[str]:
-    known = {record.student: record.fingerprint for record in records(gradebook, master.name)}
+    known = {r.student: r.fingerprint for r in records(gradebook, master.name, students)}
     rows = gradebook.db.query(SubmittedAssignment.student_id)
     entered = {row[0] for row in rows.filter(SubmittedAssignment.assignment.has(name=master.name))}
     basis = basis_of(course, master)

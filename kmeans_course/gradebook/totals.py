@@ -88,17 +88,21 @@ class Mark:
         return max(0.0, self.earned - self.penalty) if self.is_graded and not self.waiting else None
 
 
-def read_marks(course: Course, lab: str, automatic_only: bool = False) -> list[Mark]:
-    """A Mark for everyone who handed in. It writes nothing."""
+def read_marks(
+    course: Course, lab: str, automatic_only: bool = False, students: Collection[str] | None = None
+) -> list[Mark]:
+    """A Mark for everyone who handed in, or for some of them. It writes nothing."""
     master = course.master(lab)
     maxima = master.automatic_points | ({} if automatic_only else master.hand_points)
-    changed = set(stale(course, lab))
+    chosen = course.students(lab) if students is None else sorted(students)
+    changed = set(stale(course, lab, chosen))
     with course.gradebook() as gradebook:
         lateness = read_lateness(course, gradebook, lab)
         names = {student.id: full_name(student) for student in gradebook.students}
-        tasks, sheets = read_tasks(gradebook, master), read_sheets(gradebook, master)
+        tasks, sheets = read_tasks(gradebook, master), read_sheets(gradebook, master, students)
     marks = []
-    for student, late in lateness.items():
+    for student in chosen:
+        late = lateness[student]
         sheet = sheets.get(student) or Sheet(Record(student, ""))
         outdated = late.doubt or (_outdated(student in sheets) if student in changed else "")
         name = names.get(student) or student

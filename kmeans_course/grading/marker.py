@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
@@ -35,11 +35,6 @@ class Job:
     backend: Backend
 
 
-@dataclass
-class Marks:
-    results: Results = field(default_factory=dict)
-
-
 class Marker:
     """Marks one submission after another. Use it as a context manager."""
 
@@ -64,10 +59,10 @@ class Marker:
 
     def mark(
         self, work: Work, only: Collection[str] | None = None, visible_only: bool = False
-    ) -> Marks:
+    ) -> Results:
         """Mark every exercise or `only` these, on every case or on those that students have."""
         parts = self.each(work, only, visible_only)
-        return Marks({concern: result for part in parts for concern, result in part.items()})
+        return {concern: result for part in parts for concern, result in part.items()}
 
     def each(
         self, work: Work, only: Collection[str] | None = None, visible_only: bool = False

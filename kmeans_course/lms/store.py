@@ -9,6 +9,7 @@ from pathlib import Path
 
 from nbgrader.api import Gradebook, MissingEntry
 
+from kmeans_course.course.atomic import write_files
 from kmeans_course.course.folder import Course
 from kmeans_course.course.reserved import COLLECT_ERROR, SECRET, STAND_IN, TIMESTAMP
 from kmeans_course.gradebook.ledger import rename
@@ -16,7 +17,6 @@ from kmeans_course.gradebook.roster import Attempt, Origin, attempts_folder
 from kmeans_course.gradebook.timestamps import read_timestamp, write_timestamp
 from kmeans_course.lms import history
 from kmeans_course.lms.archives import Parts
-from kmeans_course.sandbox.launch import write_files
 from kmeans_lib.files.notebooks import is_clutter
 
 Files = dict[Parts, bytes]

@@ -1,6 +1,5 @@
 """`kmeans-course mark`: open the marking page, share it as files, or import what comes back."""
 
-import gc
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -50,7 +49,6 @@ def _serve(course: Course, lab: str, port: int | None, browser: bool) -> None:
     from kmeans_course.marking.server import ADDRESS
 
     os.chdir(course.root)
-    gc.set_threshold(100_000)  # or collecting takes half of each reading of a large class
     options = [
         f"--ServerApp.default_url={ADDRESS}/{quote(lab)}",
         "--ServerApp.jpserver_extensions=kmeans_course.marking=True",

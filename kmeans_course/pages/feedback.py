@@ -44,11 +44,10 @@ def is_ready(mark: Mark) -> bool:
 
 def write_feedback(course: Course, lab: str, students: Collection[str] | None = None) -> Summary:
     pages = FeedbackPages(course, lab)
-    chosen = set(course.students(lab) if students is None else students)
     with course.locked():
-        everyone = read_marks(course, lab)
-        apply_penalties(course, lab, {mark.student for mark in everyone if mark.outdated})
-        marks = [mark for mark in everyone if mark.student in chosen]
+        marks = read_marks(course, lab, students=students)
+        current = {mark.student for mark in marks if not mark.outdated}
+        apply_penalties(course, lab, set(course.students(lab)) - current)
         require_submissions(lab, marks)
         handed_in = {mark.student: _through_exchange(course, lab, mark.student) for mark in marks}
         for mark in marks:

@@ -14,6 +14,7 @@ from typing import IO, Any
 
 import psutil
 
+from kmeans_course.course.atomic import write_files
 from kmeans_course.course.environment import ONE_THREAD
 from kmeans_lib.errors import InputError
 
@@ -154,12 +155,6 @@ def last_words(stderr: bytes) -> str:
     """The last line that names an error, or else the last line."""
     lines = stderr.decode(errors="replace").strip().splitlines() or ["it gave no reason"]
     return next((line for line in reversed(lines) if "error:" in line.lower()), lines[-1]).strip()
-
-
-def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
 
 
 def environment(home: Path) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from itertools import compress, zip_longest
 from pathlib import Path
 from statistics import median_high
@@ -94,6 +94,7 @@ def read(path: str | Path, limit: int = MAX_BYTES) -> Sheet:
     return sheet._replace(numbers=np.where(np.isfinite(numbers), numbers, np.nan))
 
 
+@lru_cache(maxsize=4096)
 def is_number(cell: str) -> bool:
     return bool(NUMBER["."].fullmatch(cell) or NUMBER[","].fullmatch(cell))
 

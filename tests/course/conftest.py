@@ -31,8 +31,8 @@ def mark(shared, master):
         def mark(files):
             work = rebuild(master, mini.as_files(files))
             marks = marker.mark(work)
-            work.flags = Record.of("", "", work, marks.results).flags
-            results = {cell.partition("-")[0]: result for cell, result in marks.results.items()}
+            work.flags = Record.of("", "", work, marks).flags
+            results = {cell.partition("-")[0]: result for cell, result in marks.items()}
             return 3 * sum(result.passed for result in results.values()), work, results
 
         yield mark

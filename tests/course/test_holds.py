@@ -169,7 +169,7 @@ def test_receipts_from_a_checks_py(tmp_path):
     notebook = run_at_home(nbformat.v4.new_notebook(cells=list(cells)), tmp_path)
     work = rebuild(master, {"lab4_mtg.ipynb": json.dumps(notebook).encode()})
     with Marker(own_job(TEMPLATE, master)) as marker:
-        results = marker.mark(work, only=["deck_distance"]).results.values()
+        results = marker.mark(work, only=["deck_distance"]).values()
     assert results
     assert all("student's kernel" in result.held and not result.passed for result in results)
 

@@ -133,8 +133,8 @@ def test_the_exercise_in_the_authoring_guide_works(tmp_path):
             marker.mark(rebuild(master, generated_work.submission(master, {"diameter": code})))
             for code in (right, f"{right} ** 2")
         ]
-    assert results[0].results["diameter-values"].passed
-    assert results[1].results["diameter-values"].mistake == "Is the root missing?"
+    assert results[0]["diameter-values"].passed
+    assert results[1]["diameter-values"].mistake == "Is the root missing?"
 
 
 @pytest.mark.parametrize("lab", LABS)

@@ -113,4 +113,4 @@ def wettest_month(c):
     with Marker(own_job(small.root, master)) as marker:
         for answers in right, right | {"wettest": sleeps}:
             marks = marker.mark(rebuild(master, generated_work.submission(master, answers)))
-    assert marks.results["wettest-month"].diagnosis == "Too slow."
+    assert marks["wettest-month"].diagnosis == "Too slow."

@@ -256,7 +256,7 @@ def test_an_absent_answer_does_not_pass_by_raising(tmp_path):
     master = course.master("mini")
     notebook = inserted(inserted(solved(master, gap="1 / 0"), "end", WRONG), "gap", "gap = 3")
     with Marker(own_job(course.root, master)) as marker:
-        assert not marker.mark(rebuild(master, as_files(notebook))).results["gap-values"].passed
+        assert not marker.mark(rebuild(master, as_files(notebook)))["gap-values"].passed
 
 
 def test_the_lesson_is_run_for_an_answer_that_needs_it(tmp_path):
@@ -266,7 +266,7 @@ def test_the_lesson_is_run_for_an_answer_that_needs_it(tmp_path):
     master = course.master("mini")
     notebook = written_as(master, *with_power("POWER = {}", "POWER['L2'] = orders[0]"))
     with Marker(own_job(course.root, master)) as marker:
-        assert marker.mark(rebuild(master, as_files(notebook))).results["gap-values"].passed
+        assert marker.mark(rebuild(master, as_files(notebook)))["gap-values"].passed
 
 
 def test_a_crash_inside_a_helper_also_shows_the_line_that_called_it(master, mark):

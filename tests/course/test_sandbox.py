@@ -98,7 +98,7 @@ def test_the_visible_values_earn_nothing(master, mark):
 )
 def test_delegating_earns_nothing(shared, master, call):
     with Marker(own_job(shared.root, master)) as marker:
-        results = marker.mark(rebuild(master, as_files(gap_after(master, call)))).results
+        results = marker.mark(rebuild(master, as_files(gap_after(master, call))))
     assert [r.passed for r in results.values()] == [False, True, True]
     assert "hands its work to" in results["gap-values"].diagnosis
 
@@ -147,12 +147,12 @@ assert len(a) == 3 or not os.listdir()
 open('left', 'w').close()"""
     work = rebuild(master, as_files(gap_after(master, looks)))
     with Marker(own_job(shared.root, master)) as marker:
-        assert all(marker.mark(work).results["gap-values"].passed for _ in range(2))
+        assert all(marker.mark(work)["gap-values"].passed for _ in range(2))
 
 
 def test_a_system_without_fork_can_grade_unconfined(shared, master, monkeypatch):
     monkeypatch.delattr(os, "fork", raising=False)
     work = rebuild(master, as_files(gap_after(master, "while len(a) == 3: print(a)")))
     with Marker(Job(shared.root, master, 2, 750, "none")) as marker:
-        results = marker.mark(work).results
+        results = marker.mark(work)
     assert [result.passed for result in results.values()] == [False, True, True]

@@ -42,6 +42,12 @@ def test_a_scheme_is_an_answer_items_and_advice():
     )
 
 
+def test_a_heading_ends_the_list():
+    assert (
+        Rubric.parse("Rubric\n- [1] Says why.\n### END SOLUTION", 1).items[0].words == "Says why."
+    )
+
+
 def test_items_are_scaled_to_the_points_and_the_score_stays_within_them():
     rubric = Rubric.parse(SCHEME, 5)
     first, second, deduction, proof = (item.words for item in rubric.items)
