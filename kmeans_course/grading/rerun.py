@@ -46,6 +46,7 @@ class Loaded:
     faults: list[Fault] = field(default_factory=list)
     defined: bool = True  # whether the answer is there to be called
     cut_short: bool = False  # a cell ended early, for a cause that the student may not have had
+    passed: bool = False  # whether it turned out to be right
 
 
 class Rerun:
@@ -89,6 +90,8 @@ class Rerun:
             loaded = Loaded(stand_in)
             self._note(loaded, places, steps)
             yield loaded
+            # Later answers then follow this one as in a kernel, but never follow a slip.
+            stand_in.close(keep_guest=loaded.passed and way.lifted and not watched)
 
     def _limit(self, place: int, name: str, way: Way) -> float | None:
         """None leaves a statement out. Slow scratch work is run once, and a hang is met once."""

@@ -146,6 +146,7 @@ class Trial:
                     verdict = replace(verdict, state="failed", diagnosis=UNDEFINED)
                 errors, lacks = tuple(stand_in.seen[before:]), stand_in.lacks
                 found[concern] = Attempt(verdict, way, replaced, errors, lacks, loaded.defined)
+            loaded.passed = all(attempt.passed for attempt in found.values())
         delegated = next((a for a in found.values() if a.verdict.state == "delegated"), None)
         if not delegated:
             return found

@@ -1,14 +1,14 @@
 """The three places where student code can run, behind one interface."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
 from kmeans_course.sandbox import canary
 from kmeans_course.sandbox.confine import obstacle
-from kmeans_course.sandbox.launch import Launcher
+from kmeans_course.sandbox.launch import Guest, Launcher
 from kmeans_course.sandbox.wasm.launch import WasmLauncher
 from kmeans_lib.errors import InputError
 
@@ -37,6 +37,8 @@ class Sandbox:
         self.backend = backend
         self._course = course
         self._unproven = backend != "none"
+        self._running = ExitStack()
+        self._present: tuple[Guest, Mapping[str, bytes]] | None = None
         self._folder = TemporaryDirectory(prefix="kmeans-")
         folder, memory = Path(self._folder.name).resolve(), memory_mb << 20
         self.launcher: Launcher | WasmLauncher = (
@@ -55,8 +57,21 @@ class Sandbox:
                 self._unproven = False
             yield
         finally:
+            self.end_guest()
             self.launcher.forget()
 
+    def guest(self, files: Mapping[str, bytes]) -> Guest:
+        """A guest with these files: the last one if it was not ended, and else a fresh one."""
+        if not self._present or self._present[1] != files:
+            self.end_guest()
+            self._present = self._running.enter_context(self.launcher.guest(files)), files
+        return self._present[0]
+
+    def end_guest(self) -> None:
+        self._present = None
+        self._running.close()
+
     def close(self) -> None:
+        self.end_guest()
         self.launcher.close()
         self._folder.cleanup()

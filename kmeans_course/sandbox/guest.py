@@ -3,7 +3,7 @@
 The marker sends pickles, and the guest answers with lines of JSON:
 
     (program, steps to pass over)  ->  each step's number as it begins, then an Observation
-    Request                        ->  Observation
+    Request                        ->  Observation, of the last program's answer
     None                           ->  nothing: the guest ends
 
 `python -m kmeans_course.sandbox.guest` serves once on its standard streams, for systems with no
@@ -20,9 +20,10 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from kmeans_course.sandbox import cells, substitutes
-from kmeans_lib.checks.observe import observe
+from kmeans_lib.checks.observe import Request, observe
 
 PRELOADED = "numpy.linalg numpy.ma numpy.random kmeans_lib.engine kmeans_course.sandbox.pickling"
+_entropy = random.Random()
 
 
 def prepare() -> None:
@@ -30,7 +31,7 @@ def prepare() -> None:
     for module in PRELOADED.split():
         importlib.import_module(module)
     substitutes.install()
-    _seed_everything()
+    _replace_entropy()
 
 
 def serve(requests: BinaryIO, replies: BinaryIO) -> None:
@@ -39,13 +40,15 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
             send(step, replies)
         return step not in passed_over
 
-    random.seed(1)  # a fork reseeds it
-    program, passed_over = pickle.load(requests)
-    answer, report = cells.load(program, begin)
-    send(vars(report), replies)
-    while request := pickle.load(requests):
-        outcome = report if answer is None else observe(answer, request, program.watched)
-        send(vars(outcome), replies)
+    while message := pickle.load(requests):
+        if not isinstance(message, Request):
+            program, passed_over = message
+            _reseed()
+            answer, report = cells.load(program, begin)
+            send(vars(report), replies)
+        else:
+            outcome = report if answer is None else observe(answer, message, program.watched)
+            send(vars(outcome), replies)
 
 
 def send(value: Any, replies: BinaryIO) -> None:
@@ -67,17 +70,21 @@ def silence() -> None:
         os.dup2(nowhere, stream)
 
 
-def _seed_everything() -> None:
+def _replace_entropy() -> None:
     """Make the same work get the same marks, even if it asks the system for a fresh seed."""
-    entropy = random.Random(0)
     seed = random.Random.seed
 
     def seed_repeatably(self: random.Random, a: Any = None, version: int = 2) -> None:
-        seed(self, entropy.getrandbits(64) if a is None else a, version)
+        seed(self, _entropy.getrandbits(64) if a is None else a, version)
 
     random.Random.seed = seed_repeatably  # type: ignore[method-assign]
     vars(random)["seed"] = vars(random)["_inst"].seed
-    os.urandom = vars(random)["_urandom"] = entropy.randbytes  # NumPy's default_rng() ends here
+    os.urandom = vars(random)["_urandom"] = _entropy.randbytes  # NumPy's default_rng() ends here
+
+
+def _reseed() -> None:
+    _entropy.seed(0)
+    random.seed(1)
     np.random.seed(2)
 
 

@@ -3,7 +3,7 @@
 import builtins
 import json
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
@@ -48,7 +48,6 @@ class StandIn:
         self._sandbox = sandbox
         self._program = program
         self._lines = program.lines
-        self._running = ExitStack()
         self._guest: Guest | None = None
         self._watchdog: Watchdog  # of the latest guest
         self._step = -1  # the one that the guest last began
@@ -67,8 +66,12 @@ class StandIn:
                 self.close()
         yield
 
-    def close(self) -> None:
-        self._running.close()
+    def close(self, keep_guest: bool = False) -> None:
+        """A guest that is kept runs the next program too, which saves starting one."""
+        if self._guest:
+            self._watchdog.close()
+            if self._watchdog.reason or not keep_guest:
+                self._sandbox.end_guest()
         self._guest = None
 
     def load(self) -> Observation:
@@ -107,9 +110,9 @@ class StandIn:
 
     def _load(self) -> Observation:
         launcher, steps = self._sandbox.launcher, self._program.steps
-        self._guest = self._running.enter_context(launcher.guest(self._program.files))
-        watchdog = Watchdog(self._guest.process, launcher.most_memory, launcher.slowness)
-        self._watchdog = self._running.enter_context(closing(watchdog))
+        guest = self._sandbox.guest(self._program.files)
+        watchdog = Watchdog(guest.process, launcher.most_memory, launcher.slowness)
+        self._guest, self._watchdog = guest, watchdog
         watchdog.allow(self._load_seconds)
         program = replace(self._program, files={})
         reply = self._exchange(pickling.dumps((program, set(self.passed_over))))

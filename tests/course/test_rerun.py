@@ -273,3 +273,16 @@ def test_a_crash_inside_a_helper_also_shows_the_line_that_called_it(master, mark
     answer = "def root(x):\n    return x ** 0.5\n\ndef gap(a, b):\n    return root(a)"
     diagnosis = mark(solved(master, gap=answer))[2]["gap"].diagnosis
     assert "    return x ** 0.5\nYour code got there from:\n    return root(a)" in diagnosis
+
+
+@pytest.mark.parametrize(
+    ("result", "passed"),
+    [("-1", {"closest", "cost"}), ("np.linalg.norm(np.subtract(a, b))", {"gap", "cost"})],
+)
+def test_what_an_answer_leaves_behind_stays_as_in_a_kernel_unless_it_failed(
+    master, mark, result, passed
+):
+    spoils = f"def gap(a, b):\n    np.argmin = np.argmax\n    return {result}"
+    results = mark(solved(master, gap=spoils))[2]
+    assert {name for name in results if results[name].passed} == passed
+    assert mark(solved(master))[0] == 9
