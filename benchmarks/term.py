@@ -24,7 +24,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
 import psutil
-from nbgrader.api import Grade
 
 from kmeans_course.authoring.generated_work import Files, sample_class
 from kmeans_course.authoring.init import init
@@ -35,12 +34,12 @@ from kmeans_course.gradebook.ledger import Ledger, records
 from kmeans_course.gradebook.staleness import basis_of, graded_file
 from kmeans_course.gradebook.timestamps import read_timestamp
 from kmeans_course.lms.sample_download import CYCLE, write_moodle_download
+from kmeans_course.marking import sharing
 from kmeans_course.submission.folder import fingerprint, read_folder
 
 DUE = datetime(2027, 3, 1, 23, 59)
 COMMAND = Path(sysconfig.get_path("scripts"), "kmeans-course")
 FIGURES, FIGURE_BYTES = 10, 30_000  # in each notebook
-STEPS = ("Collect", "Grade", "Regrade one", "Collect again", "Feedback", "Report", "Export")
 
 
 def run(course: Course, *arguments: str | Path) -> str:
@@ -94,6 +93,7 @@ def grade_by_copying(course: Course, lab: str) -> None:
             }
             digest = "" if record.cause else fingerprint(basis, read_folder(folder))
             own = replace(record, student=student, fingerprint=digest, answers=answers)
+            own.evidence = {name: f"{number} {text}" for name, text in record.evidence.items()}
             ledger.store(own, read_timestamp(folder))
             if not record.cause:
                 graded_file(course, lab, student).parent.mkdir(parents=True)
@@ -102,31 +102,43 @@ def grade_by_copying(course: Course, lab: str) -> None:
                 )
 
 
-def mark_by_hand(course: Course) -> None:
-    """Otherwise export would have few pages to write."""
-    with course.gradebook() as gradebook:
-        waiting = gradebook.db.query(Grade).filter_by(needs_manual_grade=True)
-        waiting.update({"manual_score": 1, "needs_manual_grade": False}, synchronize_session=False)
-        gradebook.db.commit()
+def returned_marks(page: Path, lab: str) -> Path:
+    """What a marker sends back who gives 1 to every answer on their page."""
+    text = page.read_text("utf-8")
+    cards = json.JSONDecoder().raw_decode(text, text.index('{"lab": '))[0]["shared"]["cards"]
+    entries = [
+        {"cell": card["cell"], "students": card["students"], "base": card["revision"]}
+        | {"mark": card["mark"] | {"number": 1, "done": True, "basis": card["basis"]}}
+        | {"page": page.stem, "at": 1, "settles": False}
+        for card in cards
+    ]
+    marks = json.dumps({"format": sharing.FORMAT, "lab": lab, "entries": entries})
+    page.with_suffix(".json").write_text(marks, "utf-8")
+    return page.with_suffix(".json")
 
 
-def measure(folder: Path, lab: str, students: int, grade_all: bool) -> list[str]:
+def measure(folder: Path, lab: str, students: int, grade_all: bool) -> Iterator[tuple[str, str]]:
     course = init(folder / "course")
     with (course.root / CONFIG_FILE).open("a", encoding="utf-8") as config:
-        config.write(f"c.LatePolicy.due = {{{lab!r}: '{DUE}'}}\n")
+        config.write(f"c.LatePolicy.due = {{{lab!r}: '{DUE}'}}\nc.Term.weights = {{{lab!r}: 1}}\n")
     course.gradebook().close()  # as `build` would have made it
     work = with_figures(course.master(lab), students)
     archive, worksheet = write_moodle_download(folder, lab, work, DUE)
-    first = run(course, "collect", lab, archive, "--worksheet", worksheet)
-    if not grade_all:
+    yield "collect", run(course, "collect", lab, archive, "--worksheet", worksheet)
+    if grade_all:
+        yield "grade", run(course, "grade", lab)
+    else:
         grade_by_copying(course, lab)
-    graded = run(course, "grade", lab) if grade_all else "copied"
     (course.submitted(lab, course.students(lab)[0]) / "new.txt").touch()
-    regraded = run(course, "grade", lab)
-    again = run(course, "collect", lab, archive, "--worksheet", worksheet)
-    mark_by_hand(course)
-    later = [run(course, step, lab) for step in ("feedback", "report", "export")]
-    return [first, graded, regraded, again, *later]
+    yield "grade, one changed", run(course, "grade", lab)
+    yield "collect again", run(course, "collect", lab, archive, "--worksheet", worksheet)
+    run(course, "grade", lab)
+    yield "mark --share", run(course, "mark", lab, "--share", "TA1", "TA2", "TA3")
+    returned = [returned_marks(page, lab) for page in course.root.glob("marking/*.html")]
+    yield "mark --import", run(course, "mark", lab, "--import", *returned)
+    for step in ("feedback", "report", "export"):
+        yield step, run(course, step, lab)
+    yield "export, the term", run(course, "export")
 
 
 def main() -> None:
@@ -136,13 +148,13 @@ def main() -> None:
     parser.add_argument("--grade", action="store_true", help="grade everyone, and copy nothing")
     parser.add_argument("--keep", type=Path, help="leave the courses in this folder")
     arguments = parser.parse_args()
-    print("Time on the clock (processor time), and peak memory.\n")
-    print(f"| Students | {' | '.join(STEPS)} |\n{'|---' * (len(STEPS) + 1)}|")
+    print("Time on the clock (processor time), and peak memory of all its processes.")
     for students in arguments.students:
+        print(f"\n| Command | {students:,} students |\n|---|--:|")
         with TemporaryDirectory() as scratch:
             folder = arguments.keep / str(students) if arguments.keep else Path(scratch)
-            cells = measure(folder.resolve(), arguments.lab, students, arguments.grade)
-        print(f"| {students:,} | {' | '.join(cells)} |", flush=True)
+            for step, cost in measure(folder.resolve(), arguments.lab, students, arguments.grade):
+                print(f"| {step} | {cost} |", flush=True)
 
 
 if __name__ == "__main__":
