@@ -40,7 +40,7 @@ def share(course: Course, master: Master, markers: Sequence[str]) -> Summary:
     markers = list(dict.fromkeys(" ".join(name.split()) for name in markers))
     if not all(markers):
         raise InputError("Give each marker a name: --share TA1 TA2")
-    summary, taken = Summary(), set[str]()
+    summary, taken, lent = Summary(), set[str](), list[Json]()
     with course.gradebook() as gradebook:
         tasks, names = read_tasks(gradebook, master), Names(gradebook)
         sheets = {alias(sheet): sheet for sheet in read_class(course, gradebook, master)}
@@ -68,10 +68,11 @@ def share(course: Course, master: Master, markers: Sequence[str]) -> Summary:
             boot = _contents(master, tasks, sheets, reader, cards) | {"marker": marker}
             with replacing(course.root / path) as partial:
                 partial.write_bytes(page(boot).encode())
-            _lend(gradebook, master, tasks, cards, marker)
+            lent += (card | {"lent": marker} for card in cards)
             questions = counted(len({card["cell"] for card in cards}), "question")
             answers = counted(sum(len(card["students"]) for card in cards), "answer")
             summary.lines.append(f"{marker}: {answers} to {questions}, in {path}")
+        _lend(gradebook, master, tasks, lent)
     summary.lines += [
         "These files hold model answers. Each marker opens theirs in a browser and saves their",
         f"marks from it. Then run: kmeans-course mark {master.name} --import FILE...",
@@ -149,14 +150,12 @@ def _embedded(sheet: Sheet, path: Path, number: int) -> str:
     return f"data:{media_type(path.name)};base64,{base64.b64encode(path.read_bytes()).decode()}"
 
 
-def _lend(
-    gradebook: Gradebook, master: Master, tasks: dict[str, Task], cards: list[Json], marker: str
-) -> None:
+def _lend(gradebook: Gradebook, master: Master, tasks: dict[str, Task], cards: list[Json]) -> None:
     tables.lock(gradebook, master.name)
     sheets = {alias(sheet): sheet for sheet in read_sheets(gradebook, master).values()}
     for card in cards:
         for sheet in map(sheets.__getitem__, card["students"]):
-            sheet.slots[card["cell"]] = replace(sheet.slot(tasks[card["cell"]]), lent=marker)
+            sheet.slots[card["cell"]] = replace(sheet.slot(tasks[card["cell"]]), lent=card["lent"])
     write_sheets(gradebook, master.name, tasks.values(), sheets.values())
     gradebook.db.commit()
 

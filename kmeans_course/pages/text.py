@@ -5,6 +5,7 @@ import html
 import keyword
 import mimetypes
 import re
+import string
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -19,6 +20,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 MAX_TEXT = 20_000  # characters; anything longer is shown without formatting
 MAX_FORMULA = 2_000
 PICTURE = re.compile(r"data:(image/[\w.+-]+);base64,([A-Za-z0-9+/=]+)", re.ASCII)
+_BASE64 = f"{string.ascii_letters}{string.digits}+/=".encode()
 
 # Four colours are enough, and Pygments would take about as long as grading does.
 _TOKEN = re.compile(
@@ -54,8 +56,10 @@ def lesson_to_html(markdown: str) -> str:
 
 def picture_to_html(kind: str, data: str) -> str:
     """Nothing, unless it is a picture in base64. In an <img>, even an SVG runs no script."""
-    address = f"data:{kind};base64,{''.join(data.split())}"
-    return f'<img alt="picture" src="{address}">' if PICTURE.fullmatch(address) else ""
+    data = "".join(data.split())
+    strange = data.encode(errors="replace").translate(None, _BASE64)  # a pattern is far slower
+    is_picture = not strange and PICTURE.fullmatch(f"data:{kind};base64,{data[:1]}")
+    return f'<img alt="picture" src="data:{kind};base64,{data}">' if is_picture else ""
 
 
 def file_to_html(name: str, read: Callable[[], bytes]) -> str:

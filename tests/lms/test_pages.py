@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from kmeans_course.pages.feedback import write_feedback
 from kmeans_course.pages.render import without_hints
 from kmeans_course.pages.report import Spread, write_report
-from kmeans_course.pages.text import code_to_html, to_html
+from kmeans_course.pages.text import code_to_html, picture_to_html, to_html
 from tests.lms.helpers import (
     HIDDEN_INPUT,
     HIDDEN_VALUE,
@@ -143,3 +143,15 @@ def test_any_text_is_inert(text):
 )
 def test_a_question_is_shown_whole_but_for_its_hints(hints):
     assert without_hints(f"Look. {hints} Be brief.") == "Look. Why? Be brief."
+
+
+@settings(derandomize=True)
+@given(
+    st.sampled_from(["image/png", "text/html", 'image/png" onerror="x', "image/png;base64,AA"]),
+    st.text('Az9+/= \n"<é\ud800', max_size=6),
+)
+def test_a_picture_is_shown_only_if_it_is_an_image_in_base64(kind, data):
+    packed = "".join(data.split())
+    sound = kind == "image/png" and re.fullmatch("[Az9+/=]+", packed)
+    shown = f'<img alt="picture" src="data:image/png;base64,{packed}">'
+    assert picture_to_html(kind, data) == (shown if sound else "")
