@@ -34,7 +34,7 @@ def palette(pixels: np.ndarray, labels: np.ndarray, centres: np.ndarray) -> None
     shades = np.clip(centres / 255, 0, 1)
     cloud, bars = plots.panels(2, 3.2)
     cloud.scatter(*pixels[spread, :2].T, c=pixels[spread] / 255, s=8, linewidths=0)
-    cloud.scatter(*centres[:, :2].T, c="white", s=70, marker="X", edgecolors="black")
+    cloud.scatter(*centres[:, :2].T, c="cyan", s=70, marker="X", edgecolors="black")
     cloud.set(xlabel="red", ylabel="green", title="The pixels as points, and your centres")
     sizes = np.bincount(labels, minlength=len(centres))
     order = np.argsort(centres.sum(axis=1))
