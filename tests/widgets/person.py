@@ -119,6 +119,7 @@ class InChromium(Person):
 
 class InFirefox(Person):
     KEYS = {"ArrowLeft": "\ue012", "ArrowRight": "\ue014", "End": "\ue010", "Tab": "\ue004"}
+    KEYS |= {"Backspace": "\ue003", "Enter": "\ue006"}
 
     def __init__(self, client):
         self.client, self.goto = client, client.navigate

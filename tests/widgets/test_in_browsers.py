@@ -153,10 +153,13 @@ def test_a_tour_with_mouse_finger_and_keys_loses_nothing_to_a_busy_kernel(
     person.focus(".km-k")
     person.keys("ArrowLeft")
     person.sees("The best run with K = 3")
+    person.focus("input[type=number]")
+    person.keys("End", "Backspace", "2", "Enter")
+    person.sees("The best run with K = 2")
     person.show('deck_builder([["Axe", "<b>Bow</b>"]])')
     person.focus("textarea")
-    person.keys(*"4 axe")
-    person.sees("Your deck: 4 of 60")
+    person.keys(*"4 axe", "Enter", *"2 Forest")
+    person.sees("Your deck: 6 of 60")
     assert "<b>Bow</b>" in person.text(".km-recommended")
 
 

@@ -59,6 +59,8 @@ class Panel {
       if (this.root.contains(target)) target.toggleAttribute("data-lm-suppress-shortcuts", !theirs);
     };
     addEventListener("keydown", guard, { capture: true, signal: this.#stop.signal });
+    // JupyterLab cancels what Enter does in any box of a cell: a new line, or applying a number.
+    this.root.addEventListener("beforeinput", (event) => event.stopPropagation(), true);
   }
 
   $ = (selector) => this.root.querySelector(selector);
