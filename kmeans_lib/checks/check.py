@@ -125,7 +125,7 @@ class Check:
         return True
 
     def draw(self) -> None:
-        if self._picture and self.failed_case:
+        if self._picture and self.failed_case[1:]:  # a crash has only arguments to show
             from kmeans_lib.checks.picture import draw  # matplotlib is slow to load
 
             draw(*self.failed_case)
