@@ -19,15 +19,19 @@ from functools import partial, update_wrapper
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
+from unittest.mock import patch
 
 from traitlets.config import Config
 
 from kmeans_course.authoring import catalogue, generated_work
+from kmeans_course.authoring.audit import own_job
 from kmeans_course.authoring.init import init
 from kmeans_course.course.environment import ONE_THREAD
 from kmeans_course.course.folder import FORMAT, Course
 from kmeans_course.course.master import Master
+from kmeans_course.grading import precedents
 from kmeans_course.grading.cases import Cases
+from kmeans_course.grading.marker import Marker
 from kmeans_course.sandbox.wasm import runtime
 from kmeans_course.submission.folder import read_folder
 from kmeans_course.submission.work import rebuild
@@ -138,6 +142,22 @@ def against_nbgrader(course: Course, lab: str, students: int, sample: int) -> It
         yield _row(f"{size} right, {backend}", ours, "nbgrader", theirs, theirs / ours, " as fast")
 
 
+def unprecedented(course: Course, lab: str, students: int, sample: int) -> Iterator[str]:
+    """As if no two students' replies were alike, in one marking process."""
+    master, seconds = course.master(lab), []
+    for room in (0, precedents.MOST_BYTES):
+        began = sum(os.times()[:4])
+        with (
+            patch.object(precedents, "MOST_BYTES", room),
+            Marker(own_job(course.root, master)) as m,
+        ):
+            for files in right_answers(master, students):
+                m.mark(rebuild(master, files))
+        seconds.append(sum(os.times()[:4]) - began)
+    without, usual = seconds
+    yield _row(f"{students} right, every reply judged", without, "as usual", usual, without / usual)
+
+
 def require_full_marks(course: Course, lab: str) -> None:
     full = sum(course.master(lab).automatic_points.values())
     with course.gradebook() as gradebook:
@@ -150,7 +170,7 @@ def _row(what: str, ours: float, other: str, theirs: float, ratio: float, words:
 
 
 def main() -> None:
-    parts = {"overhead": overhead, "nbgrader": against_nbgrader}
+    parts = {"overhead": overhead, "nbgrader": against_nbgrader, "unlike": unprecedented}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("labs", nargs="*", default=["lab1_lloyd"])
     parser.add_argument("--students", type=int, default=40)
