@@ -1,11 +1,10 @@
 """What is kept of a hand mark, beyond the number and the comment that nbgrader holds."""
 
-import hashlib
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from kmeans_course.course.digest import digest
 from kmeans_course.gradebook.tasks import Task
 from kmeans_course.grading.record import Record
 
@@ -114,10 +113,6 @@ def basis_of(task: Task, record: Record) -> Basis:
 
 def answer_digest(record: Record, name: str) -> str:
     return record.evidence.get(name) or digest([record.answers.get(name), record.files.get(name)])
-
-
-def digest(values: Iterable[object]) -> str:
-    return hashlib.sha256(json.dumps(list(values)).encode()).hexdigest()[:20]
 
 
 def adopted(slot: Slot, row: FormgraderRow, basis: Basis) -> Slot:

@@ -8,9 +8,9 @@ from urllib.parse import urlencode
 from nbgrader.api import Gradebook
 from sqlalchemy import select
 
+from kmeans_course.course.digest import digest
 from kmeans_course.course.folder import CONFIG_FILE, Course
 from kmeans_course.gradebook import tables
-from kmeans_course.gradebook.hand_marks import digest
 from kmeans_course.gradebook.ledger import register
 from kmeans_course.gradebook.sheets import Sheet, read_sheets
 from kmeans_course.gradebook.tables import CLAIMS, HAND_MARKS

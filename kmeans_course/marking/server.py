@@ -14,8 +14,8 @@ from jupyter_server.utils import url_path_join
 from sqlalchemy.exc import OperationalError
 from tornado import web
 
+from kmeans_course.course.digest import digest
 from kmeans_course.course.folder import Course
-from kmeans_course.gradebook.hand_marks import digest
 from kmeans_course.marking.desk import Desk
 from kmeans_course.marking.shell import page
 from kmeans_course.pages.text import media_type

@@ -12,11 +12,11 @@ from typing import NoReturn
 from nbgrader.api import Gradebook
 
 from kmeans_course.course.atomic import replacing
+from kmeans_course.course.digest import digest
 from kmeans_course.course.folder import Course
 from kmeans_course.course.master import Master
 from kmeans_course.course.summary import Summary, counted
 from kmeans_course.gradebook import tables
-from kmeans_course.gradebook.hand_marks import digest
 from kmeans_course.gradebook.names import safe_id, unused
 from kmeans_course.gradebook.sheets import Sheet, read_sheets, write_sheets
 from kmeans_course.gradebook.tasks import Task, read_tasks

@@ -8,11 +8,11 @@ from functools import lru_cache
 from typing import Any
 
 from kmeans_course.course.cells import grade_id, grading, is_answer, is_check
+from kmeans_course.course.digest import digest
 from kmeans_course.course.master import Master
 from kmeans_course.grading.record import Exhibit, Record, Result
 from kmeans_course.pages.text import file_to_html, picture_to_html, to_html
 from kmeans_course.submission.cells import Cell
-from kmeans_course.submission.folder import fingerprint
 from kmeans_course.submission.work import Work
 from kmeans_lib.files.notebooks import PLACEHOLDER
 
@@ -86,7 +86,7 @@ def in_line(notebook: Json, master: Master, stale: bool) -> bytes:
 
 
 def stamp(master: Master, stale: bool) -> str:
-    return fingerprint(json.dumps([_boxes(master), _schemes(master), stale]), {})[:20]
+    return digest([_boxes(master), _schemes(master), stale])
 
 
 def _boxes(master: Master) -> dict[str, Json]:
