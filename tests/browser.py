@@ -8,12 +8,13 @@ import json
 import os
 import secrets
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -156,21 +157,26 @@ def jupyterlab(folder: Path) -> Iterator[Server]:
                 arguments, cwd=folder, env=environment, stdout=log, stderr=log
             )
         try:
-            yield Server(folder, _address(process, home), token)
+            port = listening(process, home / "runtime", home / "log")
+            yield Server(folder, f"http://127.0.0.1:{port}/", token)
         finally:
             process.terminate()  # the server then shuts its kernels down
             process.wait()
 
 
-def _address(process: subprocess.Popen, home: Path) -> str:
-    deadline = time.monotonic() + PATIENCE
+def listening(process: subprocess.Popen, runtime: Path, log: Path) -> int:
+    """Wait until a Jupyter server takes connections, and return its port.
+
+    It writes its details, then a page that opens it, and only after both does it bind the port.
+    """
+    deadline, name = time.monotonic() + PATIENCE, f"jpserver-{process.pid}"
     while process.poll() is None and time.monotonic() < deadline:
-        # The page is written after the details, so by then they are complete.
-        if any(home.glob("runtime/jpserver-*-open.html")):
-            details = next(home.glob("runtime/jpserver-*.json"))
-            return json.loads(details.read_bytes())["url"]
+        if (runtime / f"{name}-open.html").exists():
+            port = json.loads((runtime / f"{name}.json").read_bytes())["port"]
+            with suppress(ConnectionRefusedError), socket.create_connection(("127.0.0.1", port)):
+                return port
         time.sleep(0.05)
-    raise RuntimeError(f"JupyterLab did not start:\n{(home / 'log').read_text(encoding='utf-8')}")
+    raise RuntimeError(f"Jupyter did not start:\n{log.read_text(encoding='utf-8')}")
 
 
 def wait_for_kernel(page: Page) -> None:

@@ -5,11 +5,10 @@ import os
 import secrets
 import subprocess
 import sys
-import time
 
 from playwright.sync_api import expect
 
-from tests.browser import LAPTOP, PATIENCE
+from tests.browser import LAPTOP, PATIENCE, listening
 from tests.marking.classes import LAB
 
 COMMAND = "import sys; from kmeans_course.commands.cli import main; sys.exit(main())"
@@ -46,20 +45,12 @@ class Served:
                 stdout=log,
                 stderr=log,
             )
-        deadline, name = time.monotonic() + PATIENCE, f"jpserver-{self.process.pid}"
-        while not (self.home / f"{name}-open.html").exists():
-            assert self.process.poll() is None and time.monotonic() < deadline, self.log
-            time.sleep(0.05)
-        self.port = json.loads((self.home / f"{name}.json").read_bytes())["port"]
+        self.port = listening(self.process, self.home, self.home / "log")
         self.url = f"http://127.0.0.1:{self.port}"
 
     def kill(self):
         self.process.kill()
         self.process.wait()
-
-    @property
-    def log(self):
-        return (self.home / "log").read_text(encoding="utf-8")
 
     def open(self, browser, name, place="", viewport=LAPTOP):
         page = new_page(browser.new_context(viewport=viewport))
