@@ -103,14 +103,14 @@ def overhead(course: Course, lab: str, students: int, sample: int) -> Iterator[s
     hand_in(course, lab, generated_work.sample_class(course.master(lab), students))
     ours, floor = grade(course, lab).processor, answers_alone(course, lab)
     yield _row(f"{students} mixed, processor time", ours, "answers alone", floor, ours / floor)
-    pairs = []
-    for number in range(5):
-        (course.submitted(lab, f"sample{number % students:04}") / "new.txt").write_text(
-            "1", "utf-8"
-        )
-        pairs.append((grade(course, lab).clock, importing_nbgrader(course)))
-    ours, floor = map(statistics.median, zip(*pairs, strict=True))
-    yield _row("Regrading one", ours, "importing nbgrader", floor, ours / floor)
+    for what, options in ("Regrading one", []), ("The same, named", ["--student", "sample0000"]):
+        pairs = []
+        for _ in range(5):
+            with (course.submitted(lab, "sample0000") / "new.txt").open("ab") as file:
+                file.write(b"1")
+            pairs.append((grade(course, lab, *options).clock, importing_nbgrader(course)))
+        ours, floor = map(statistics.median, zip(*pairs, strict=True))
+        yield _row(what, ours, "importing nbgrader", floor, ours / floor)
 
 
 def right_answers(master: Master, students: int) -> list[generated_work.Files]:

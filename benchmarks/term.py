@@ -129,8 +129,10 @@ def measure(folder: Path, lab: str, students: int, grade_all: bool) -> Iterator[
         yield "grade", run(course, "grade", lab)
     else:
         grade_by_copying(course, lab)
-    (course.submitted(lab, course.students(lab)[0]) / "new.txt").touch()
+    first = course.students(lab)[0]
+    (course.submitted(lab, first) / "new.txt").touch()
     yield "grade, one changed", run(course, "grade", lab)
+    yield "grade --student", run(course, "grade", lab, "--force", "--student", first)
     yield "collect again", run(course, "collect", lab, archive, "--worksheet", worksheet)
     run(course, "grade", lab)
     yield "mark --share", run(course, "mark", lab, "--share", "TA1", "TA2", "TA3")

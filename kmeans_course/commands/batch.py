@@ -18,9 +18,11 @@ from kmeans_course.course.folder import Course
 from kmeans_course.course.master import Master
 from kmeans_course.course.settings import Grading
 from kmeans_course.course.summary import Summary, counted
-from kmeans_course.gradebook import lateness
-from kmeans_course.gradebook.ledger import Ledger, records
+from kmeans_course.gradebook.lateness import apply_penalties
+from kmeans_course.gradebook.ledger import Ledger
+from kmeans_course.gradebook.sheets import read_sheets
 from kmeans_course.gradebook.staleness import basis_of, changed, graded_file
+from kmeans_course.gradebook.tasks import read_tasks
 from kmeans_course.gradebook.timestamps import read_timestamp, write_timestamp
 from kmeans_course.gradebook.totals import worth_a_look
 from kmeans_course.grading.marker import Job
@@ -34,38 +36,44 @@ def grade(
     course: Course,
     lab: str,
     students: Collection[str] | None = None,
-    jobs: int | None = None,
     force: bool = False,
     confined: bool = True,
     sandbox: str | None = None,
     markers: Markers | None = None,
 ) -> Summary:
-    """Grade whatever has changed, or with `force` everything. `markers` may be under way."""
+    """Grade all or some `students`: those whose work has changed, or with `force` every one."""
     master = course.master(lab)
     settings = course.settings(Grading)
     backend = choose(sandbox or settings.sandbox) if confined and settings.confine else "none"
-    everyone = course.students(lab) if students is None else sorted(students)
-    if not everyone:
-        raise InputError(f"There is nothing to grade: nobody has a folder submitted/*/{lab}.")
+    everyone = _chosen(course, lab, students)
     job = Job(course.root, master.whole, settings.seconds, settings.memory_mb, backend)
     with course.locked():
-        with markers or Markers(jobs) as markers, course.gradebook() as gradebook:
+        with markers or Markers() as markers, course.gradebook() as gradebook:
             stale = changed(course, master, gradebook, everyone)
             due = everyone if force else stale
             with _marking(course, job, due, markers) as results:
-                ledger = Ledger(gradebook, master, set(stale) if students is None else None)
+                ledger = Ledger(gradebook, master, None if students else set(stale), students)
                 for graded in tqdm(results, lab, len(due), False, unit=" students", disable=None):
                     _store(course, lab, ledger, graded)
             summary = _summary(gradebook, master, everyone, len(due))
         if students is None:
             restamp(course, master)
-        # The others' replaced work must not look graded.
-        lateness.apply_penalties(course, lab, set(course.students(lab)) - set(everyone))
+        apply_penalties(course, lab, students=students)
         if any(course.feedback(lab, student).is_dir() for student in due):
             from kmeans_course.pages.feedback import refresh_feedback  # slow to load
 
             refresh_feedback(course, lab, due)
     return summary
+
+
+def _chosen(course: Course, lab: str, students: Collection[str] | None) -> list[str]:
+    known = set(course.students(lab))
+    chosen = known if students is None else set(students)
+    if missing := ", ".join(f"submitted/{name}/{lab}" for name in sorted(chosen - known)):
+        raise InputError(f"Nothing was graded: there is no {missing}.")
+    if not chosen:
+        raise InputError(f"There is nothing to grade: nobody has a folder submitted/*/{lab}.")
+    return sorted(chosen)
 
 
 @contextmanager
@@ -112,17 +120,15 @@ def _store(course: Course, lab: str, ledger: Ledger, graded: worker.Graded) -> N
 
 
 def _summary(gradebook: Gradebook, master: Master, students: list[str], regraded: int) -> Summary:
-    lab = master.name
-    states: Counter[str] = Counter()
-    causes = []
-    for record in records(gradebook, lab, students):
-        states[record.status] += 1
-        causes += [f"{record.student}: {record.cause}"] if record.cause else []
+    lab, by_student = master.name, read_sheets(gradebook, master, students)
+    sheets = [by_student[student] for student in students]
+    states = Counter(sheet.record.status for sheet in sheets)
+    causes = [f"{s.record.student}: {s.record.cause}" for s in sheets if s.record.cause]
     counts = ", ".join(f"{count:,} {state}" for state, count in sorted(states.items()))
     unchanged = (
         f" {len(students) - regraded:,} had not changed." if regraded < len(students) else ""
     )
     summary = Summary([f"{lab}: {counted(len(students), 'submission')}: {counts}.{unchanged}"])
     summary.section("Not gradable, so they have no mark", causes, failure=True)
-    summary.section("Worth a look", worth_a_look(gradebook, master, students))
+    summary.section("Worth a look", worth_a_look(read_tasks(gradebook, master).values(), sheets))
     return summary

@@ -76,6 +76,7 @@ def _parser() -> Parser:
 
     add = on_a_lab("grade", "grade whatever has changed", "--jobs 4").add_argument
     add("--jobs", type=at_least(1), metavar="N", help="(default: one for each core)")
+    add("--student", dest="students", nargs="+", metavar="ID", help="(default: everyone)")
     add("--force", action="store_true", help="grade unchanged work too")
     add("--sandbox", choices=["landlock", "wasm"], help="(default: Landlock, if there is one)")
     add("--unconfined", action="store_true", help="let student code do all that you can")
@@ -146,7 +147,7 @@ def _run(arguments: argparse.Namespace) -> Summary:
             from kmeans_course.commands.batch import grade
 
             how = arguments.force, not arguments.unconfined, arguments.sandbox, arguments.markers
-            return grade(course, arguments.lab, None, arguments.jobs, *how)
+            return grade(course, arguments.lab, arguments.students, *how)
         case "mark":
             from kmeans_course.marking.command import mark
 

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -141,8 +141,10 @@ def terms(course: Course, lab: str) -> str:
     return " ".join(sentences)
 
 
-def read_lateness(course: Course, gradebook: Gradebook, lab: str) -> dict[str, Lateness]:
-    """For everyone with a submission folder. It writes nothing."""
+def read_lateness(
+    course: Course, gradebook: Gradebook, lab: str, students: Collection[str] | None = None
+) -> dict[str, Lateness]:
+    """For everyone with a submission folder, or for some of them. It writes nothing."""
     policy, roster = LatePolicy.of(course), read_roster(course, lab)
     query = gradebook.db.query
     due = policy.due_date(lab) or query(Assignment.duedate).filter_by(name=lab).scalar()
@@ -150,7 +152,7 @@ def read_lateness(course: Course, gradebook: Gradebook, lab: str) -> dict[str, L
     granted = query(SubmittedAssignment.student_id, SubmittedAssignment.extension)
     extensions = dict(granted.filter(SubmittedAssignment.assignment.has(name=lab)).all())
     found = {}
-    for student in course.students(lab):
+    for student in course.students(lab) if students is None else students:
         origin = roster.get(student)
         later = [
             datetime.fromisoformat(origin.due) if origin and origin.due else None,
@@ -162,21 +164,23 @@ def read_lateness(course: Course, gradebook: Gradebook, lab: str) -> dict[str, L
     return found
 
 
-def apply_penalties(course: Course, lab: str, stale: Container[str] = ()) -> None:
-    """Bring the gradebook's due date, times and penalties up to date.
+def apply_penalties(
+    course: Course, lab: str, stale: Container[str] = (), students: Collection[str] | None = None
+) -> None:
+    """Bring the gradebook's due date up to date, and the times and penalties of all or some.
 
     nbgrader caps a penalty at the score when it autogrades, before the hand marks are in. The
     `stale` keep their old time, by which Formgrader knows that they need grading.
     """
     with course.locked(), course.gradebook() as gradebook:
-        found = read_lateness(course, gradebook, lab)
+        found = read_lateness(course, gradebook, lab, students)
         try:
             assignment = gradebook.find_assignment(lab)
         except MissingEntry:
             return
         assignment.duedate = LatePolicy.of(course).due_date(lab) or assignment.duedate
         maximum = assignment.max_score
-        for submission, notebook, earned in _scores(gradebook, assignment):
+        for submission, notebook, earned in _scores(gradebook, assignment, students):
             lateness = found.get(submission.student_id, Lateness())
             if submission.student_id not in stale:
                 submission.timestamp = lateness.handed_in
@@ -221,14 +225,17 @@ def _names(student: str, roster: Roster, emails: dict[str, str | None]) -> list[
 
 
 def _scores(
-    gradebook: Gradebook, assignment: Assignment
+    gradebook: Gradebook, assignment: Assignment, students: Collection[str] | None
 ) -> list[tuple[SubmittedAssignment, SubmittedNotebook, float]]:
     """In one query: nbgrader's own `score` scans every grade of the course for each student."""
-    earned = gradebook.db.query(Grade.notebook_id, func.sum(Grade.score))
-    by_notebook = dict(earned.group_by(Grade.notebook_id).all())
     pairs = (
         gradebook.db.query(SubmittedAssignment, SubmittedNotebook)
         .join(SubmittedAssignment.notebooks)
         .filter(SubmittedAssignment.assignment_id == assignment.id)
     )
+    if students is not None:
+        pairs = pairs.filter(SubmittedAssignment.student_id.in_(students))
+    theirs = Grade.notebook_id.in_(pairs.with_entities(SubmittedNotebook.id))
+    earned = gradebook.db.query(Grade.notebook_id, func.sum(Grade.score)).filter(theirs)
+    by_notebook = dict(earned.group_by(Grade.notebook_id).all())
     return [(whole, notebook, by_notebook.get(notebook.id, 0.0)) for whole, notebook in pairs]

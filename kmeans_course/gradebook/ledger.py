@@ -51,11 +51,15 @@ def rename(gradebook: Gradebook, lab: str, old: str, new: str) -> None:
 
 
 def register(
-    gradebook: Gradebook, master: Master, stale: Collection[str] | None = None
+    gradebook: Gradebook,
+    master: Master,
+    stale: Collection[str] | None = None,
+    students: Collection[str] | None = None,
 ) -> Notebook:
     """Bring nbgrader's cells and marks into line with the master, even after marking has begun.
 
     Formgrader shows no automatic marks for the `stale` students until they are graded again.
+    If only some `students` matter, the others are left alone unless a cell has changed.
     """
     tables.create(gradebook)
     try:
@@ -65,7 +69,7 @@ def register(
         notebook = gradebook.add_notebook(master.name, master.name)
     tables.lock(gradebook, master.name)
     tasks = read_tasks(gradebook, master)
-    sheets = read_sheets(gradebook, master)
+    sheets = read_sheets(gradebook, master, students if _has(notebook, tasks.values()) else None)
     known = read_tasks(gradebook, master.whole)
     for student, sheet in sheets.items():
         for cell in sheet.grades.keys() | sheet.comments.keys():  # before any row is deleted
@@ -82,10 +86,14 @@ class Ledger:
     """Stores one lab's results."""
 
     def __init__(
-        self, gradebook: Gradebook, master: Master, stale: Collection[str] | None = None
+        self,
+        gradebook: Gradebook,
+        master: Master,
+        stale: Collection[str] | None = None,
+        students: Collection[str] | None = None,
     ) -> None:
         self._gradebook, self._master, self._lab = gradebook, master, master.name
-        notebook = register(gradebook, master, stale)
+        notebook = register(gradebook, master, stale, students)
         self._notebook_id, self._assignment_id = notebook.id, notebook.assignment_id
         self._tasks = read_tasks(gradebook, master)
 
@@ -148,6 +156,14 @@ def _subject(cell: str, record: Record) -> str:
 def _departed(cell: str, record: Record) -> Task:
     """As much as can be known of a cell that was deleted from the master."""
     return Task(cell, "question", _subject(cell, record), Rubric(0, ""))
+
+
+def _has(notebook: Notebook, tasks: Collection[Task]) -> bool:
+    """Whether `_set_cells` would add no cell, delete none, and change no points."""
+    points = {cell.name: cell.max_score for cell in notebook.grade_cells}
+    answers = {cell.name for cell in notebook.solution_cells}
+    same_points = points == {t.cell: t.points for t in tasks if t.is_graded}
+    return same_points and answers == {t.cell for t in tasks if t.kind != "check"}
 
 
 def _set_cells(gradebook: Gradebook, notebook: Notebook, tasks: Collection[Task]) -> None:

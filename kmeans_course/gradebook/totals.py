@@ -1,12 +1,9 @@
 """Where each student stands in a lab: the one reading of the gradebook for pages and exports."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from nbgrader.api import Gradebook
-
 from kmeans_course.course.folder import Course
-from kmeans_course.course.master import Master
 from kmeans_course.course.summary import Summary
 from kmeans_course.gradebook.hand_marks import flags
 from kmeans_course.gradebook.lateness import Lateness, read_lateness, unknown_extensions
@@ -97,7 +94,7 @@ def read_marks(
     chosen = course.students(lab) if students is None else sorted(students)
     changed = set(stale(course, lab, chosen))
     with course.gradebook() as gradebook:
-        lateness = read_lateness(course, gradebook, lab)
+        lateness = read_lateness(course, gradebook, lab, chosen)
         names = {student.id: full_name(student) for student in gradebook.students}
         tasks, sheets = read_tasks(gradebook, master), read_sheets(gradebook, master, students)
     marks = []
@@ -135,14 +132,14 @@ def attention(course: Course, lab: str, marks: list[Mark]) -> Summary:
     return summary
 
 
-def worth_a_look(gradebook: Gradebook, master: Master, students: Collection[str]) -> list[str]:
+def worth_a_look(tasks: Collection[Task], sheets: Iterable[Sheet]) -> list[str]:
     """For the terminal: each flag and each mark that waits for a decision, until it is resolved."""
-    tasks, chosen, lines = read_tasks(gradebook, master).values(), set(students), []
-    for student, sheet in sorted(read_sheets(gradebook, master).items()):
-        if student in chosen and not sheet.record.cause:
+    lines = []
+    for sheet in sheets:
+        if not sheet.record.cause:
             standings = ((task.cell, sheet.standing(task)) for task in tasks)
             waiting = [f"{cell}: {now.reason}" for cell, now in standings if now.needs_decision]
-            lines += [f"{student}: {line}" for line in _unresolved(sheet) + waiting]
+            lines += [f"{sheet.record.student}: {line}" for line in _unresolved(sheet) + waiting]
     return lines
 
 

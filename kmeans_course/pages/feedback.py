@@ -46,8 +46,7 @@ def write_feedback(course: Course, lab: str, students: Collection[str] | None = 
     pages = FeedbackPages(course, lab)
     with course.locked():
         marks = read_marks(course, lab, students=students)
-        current = {mark.student for mark in marks if not mark.outdated}
-        apply_penalties(course, lab, set(course.students(lab)) - current)
+        apply_penalties(course, lab, {mark.student for mark in marks if mark.outdated}, students)
         require_submissions(lab, marks)
         handed_in = {mark.student: _through_exchange(course, lab, mark.student) for mark in marks}
         for mark in marks:

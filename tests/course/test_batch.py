@@ -16,6 +16,7 @@ from nbformat.v4 import new_code_cell
 from nbgrader.apps import NbGraderAPI
 
 from kmeans_course.commands import batch, cli
+from kmeans_course.commands.markers import Markers
 from kmeans_course.course.folder import Course
 from kmeans_course.gradebook.staleness import stale
 from kmeans_course.sandbox import backends
@@ -50,7 +51,7 @@ def hand_in_class(course):
 
 
 def grade(course, **options):
-    return "\n".join(batch.grade(course, LAB, jobs=1, **options).lines)
+    return "\n".join(batch.grade(course, LAB, markers=Markers(1), **options).lines)
 
 
 def mark_by_hand(course, student, score=1.5):
@@ -133,6 +134,43 @@ def test_tests_can_be_fixed_added_and_removed_after_grading(small):
     }
 
 
+def test_named_students_are_graded_and_the_others_wait(small, monkeypatch, capsys):
+    master = small.master(LAB)
+    for student in "abc":
+        hand_in(small, student, solved(master, gap=WRONG))
+    grade(small)
+    for student in "abc":
+        hand_in(small, student, solved(master))
+    monkeypatch.chdir(small.root)
+
+    assert cli.main(["grade", LAB, "--student", "a", "../submitted/b"]) == 2
+    assert "Nothing was graded: there is no submitted/../submitted/b" in capsys.readouterr().err
+    assert cli.main(["grade", LAB, "--student", "c", "a", "a"]) == 0
+    assert "2 submissions: 2 graded." in capsys.readouterr().out
+    assert totals(small) == {"a": 9, "b": 6, "c": 9}
+    assert stale(small, LAB) == ["b"]
+
+
+def test_grading_one_student_loses_no_other_mark_to_a_changed_cell(small):
+    for student in "ab":
+        hand_in(small, student, solved(small.master(LAB)))
+    grade(small)
+    mark_by_hand(small, "b")
+    master = small.source(LAB) / f"{LAB}.ipynb"
+    original = master.read_bytes()
+
+    edit_master(small, lambda notebook: notebook.cells.remove(cell(notebook, "why")))
+    grade(small, students=["a"])
+    assert "why" not in grades(small)["b"]
+    master.write_bytes(original)
+    grade(small, students=["a"])
+    assert grades(small)["b"]["why"][1] == 1.5
+
+    edit_master(small, lambda nb: cell(nb, "gap-values").metadata.nbgrader.update(points=30))
+    grade(small, students=["a"])
+    assert totals(small) == {"a": 36, "b": 36}
+
+
 def test_a_hand_mark_on_an_answer_file_is_flagged_when_the_file_changes(small):
     def ask_for_a_file(notebook):
         notebook.metadata.kmeans.files = ["table.csv"]
@@ -191,7 +229,7 @@ def test_a_sandbox_that_leaks_grades_nobody(small, monkeypatch, tmp_path):
     touch = f"def gap(a, b):\n    open({str(tmp_path / 'touched')!r}, 'w')"
     hand_in(small, "a", solved(small.master(LAB), gap=touch))
     with pytest.raises(InputError, match="did not refuse to read a private file"):
-        batch.grade(small, LAB, jobs=2)
+        batch.grade(small, LAB, markers=Markers(2))
     assert totals(small) == {}
     assert not (tmp_path / "touched").exists()
 

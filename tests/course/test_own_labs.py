@@ -14,6 +14,7 @@ from kmeans_course.authoring.audit import audit
 from kmeans_course.authoring.build import build
 from kmeans_course.authoring.new import new
 from kmeans_course.commands.batch import grade
+from kmeans_course.commands.markers import Markers
 from kmeans_course.course.folder import Course
 from kmeans_course.gradebook import staleness
 from kmeans_course.gradebook.ledger import records
@@ -52,7 +53,7 @@ def graded(tmp_path_factory):
     for student, answers in CLASS.items():
         forecast = "8.2" if student == "right" else "2"
         hand_in(course, LAB, student, right | answers, {"forecast.txt": forecast})
-    assert grade(course, LAB, jobs=1).ok
+    assert grade(course, LAB, markers=Markers(1)).ok
     with course.gradebook() as gradebook:
         for student in CLASS:
             mark = gradebook.find_grade("why", LAB, LAB, student)
@@ -133,7 +134,7 @@ def test_tailoring_after_marking_is_at_once_and_reversible(course):
     assert "Rain &#38; &#42;shine" in cells["course-terms"]
     assert "1 March 2027" in cells["course-terms"]
     hand_in(course, LAB, "later", {"wettest": course.master(LAB).exercises[0].solution})
-    assert grade(course, LAB, jobs=1).ok and totals(course)["later"] == (3, 8)
+    assert grade(course, LAB, markers=Markers(1)).ok and totals(course)["later"] == (3, 8)
     with course.gradebook() as gradebook:
         assert [r.repairs for r in records(gradebook, LAB) if r.student == "later"] == [[]]
 

@@ -14,6 +14,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from kmeans_course.authoring import generated_work
 from kmeans_course.commands.batch import grade
+from kmeans_course.commands.markers import Markers
 from kmeans_course.course.folder import CONFIG_FILE, Course
 from kmeans_course.gradebook.lateness import read_lateness
 from kmeans_course.gradebook.ledger import Ledger, records
@@ -137,7 +138,7 @@ def run_grader(course, lab=LAB):
                 graded_file(course, lab, student).write_bytes(notebook)
                 record = replace(Record.from_json(record), student=student)
                 ledger.store(record, read_timestamp(folders(student)))
-    grade(course, lab, jobs=1)
+    grade(course, lab, markers=Markers(1))
     with course.gradebook() as gradebook:
         for record in (each for each in records(gradebook, lab) if not each.cause):
             notebook = graded_file(course, lab, record.student).read_bytes()

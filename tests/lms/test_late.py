@@ -50,6 +50,14 @@ def test_the_penalty_follows_the_hand_marks(graded):
     assert stored_penalty(graded) == 4
 
 
+def test_a_penalty_changes_only_for_the_students_named(graded):
+    course = configured(graded, extensions={LAB: {LATE: "2027-03-09 10:00"}})
+    apply_penalties(course, LAB, students=set(course.students(LAB)) - {LATE})
+    assert stored_penalty(course) == 2
+    apply_penalties(course, LAB, students=[LATE])
+    assert not stored_penalty(course)
+
+
 def test_formgraders_notebook_says_why_the_export_is_lower_for_as_long_as_it_is(graded):
     def first_cell():
         return nbformat.read(graded.autograded(LAB, LATE) / f"{LAB}.ipynb", 4).cells[0].source

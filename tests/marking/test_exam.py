@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from kmeans_course.authoring import generated_work
 from kmeans_course.commands.batch import grade
+from kmeans_course.commands.markers import Markers
 from kmeans_course.gradebook.sheets import submissions
 from kmeans_course.lms.export import export
 from kmeans_course.marking.command import mark
@@ -61,7 +62,7 @@ def test_two_markers_and_a_killed_server_leave_every_mark_in_the_export(tmp_path
     course, answers = exam_course(tmp_path / "course", questions, scheme)
     for student, own in answers.items():
         hand_in(course, student, generated_work.submission(course.master(LAB), own))
-    assert grade(course, LAB, jobs=1).ok
+    assert grade(course, LAB, markers=Markers(1)).ok
     mark(course, LAB, share=["Offline", "Online"])
     script = Script(course, expected)
 
