@@ -104,6 +104,7 @@ function confirm() {
     if (!change({ done: true, flag: false, note: "" }, { settles })) return;
   }
   if (card.mark.done && task.points) lastMark = { cell: card.cell, ...card.mark };
+  if (card.mark.done) bank.remember(card.mark.comment);
   pile.decided.add(card.key);
   const given =
     task.points && card.mark.done ? `${figure(pile.score(card))} / ${figure(task.points)}` : "done";

@@ -1,6 +1,7 @@
-// Each line of a comment can be used again. The six most used keep a key each.
+// Each line of a comment can be used again. A question's six most used keep a key each.
 
 const COMMENT_KEYS = [..."qwerty"];
+const REMEMBERED = { lines: 200, length: 1000 }; // unsent marks need the browser's storage more
 const linesOf = (comment) =>
   comment
     .split("\n")
@@ -43,12 +44,21 @@ const bank = {
     return this.lines.get(this.keyed.get(pile.card.cell)[COMMENT_KEYS.indexOf(key)]);
   },
 
-  // The lines that hold every word of the one being typed.
+  // For this marker's other questions, where only the words apply and not the adjustment.
+  remember(comment) {
+    const lines = linesOf(comment).filter((text) => text.length <= REMEMBERED.length);
+    const latestFirst = new Set([...lines, ...(storage.get("comments") ?? [])]);
+    if (lines.length) storage.set("comments", [...latestFirst].slice(0, REMEMBERED.lines));
+  },
+
+  // The lines that hold every word of the one being typed, this question's first.
   matching(comment) {
     const typed = comment.split("\n").at(-1).trim();
     const words = typed.toLowerCase().split(/\s+/);
     const fits = (line) => words.every((word) => line.text.toLowerCase().includes(word));
-    const found = typed && !this.lines.has(typed) ? [...this.lines.values()].filter(fits) : [];
+    const others = (storage.get("comments") ?? []).filter((text) => !this.lines.has(text));
+    const known = [...this.lines.values(), ...others.map((text) => ({ text, uses: 0 }))];
+    const found = typed && !known.some((line) => line.text === typed) ? known.filter(fits) : [];
     return found.sort((a, b) => b.uses - a.uses).slice(0, COMMENT_KEYS.length);
   },
 
