@@ -182,6 +182,7 @@ def main() -> None:
         for part in arguments.only:
             with TemporaryDirectory() as folder:
                 course = init(Path(folder, "ours"))
+                course.gradebook().close()  # as `build` would have made it, and as for nbgrader
                 for row in parts[part](course, lab, arguments.students, arguments.sample):
                     print(f"| {lab} {row}", flush=True)
 
