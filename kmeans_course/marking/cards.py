@@ -75,7 +75,7 @@ def decisions(tasks: Iterable[Task], sheets: Collection[Sheet], names: Names) ->
     return [
         card(task, group, names)
         for task in (*tasks, NOTES)
-        for group in _identical(task, (s for s in sheets if s.standing(task).needs_decision))
+        for group in _undecided(task, ((sheet, sheet.standing(task)) for sheet in sheets))
     ]
 
 
@@ -89,11 +89,14 @@ def overview(tasks: Iterable[Task], sheets: Collection[Sheet]) -> Json:
     progress, decisions = [], Counter[str]()
     for task in (*tasks, NOTES):
         standings = [(sheet, sheet.standing(task)) for sheet in sheets]
-        groups = _identical(task, (sheet for sheet, now in standings if now.needs_decision))
-        decisions.update(first.standing(task).state for first, *_ in groups)
+        decisions.update(first.standing(task).state for first, *_ in _undecided(task, standings))
         if task.is_graded:
             progress.append(_progress(task, standings))
     return {"progress": progress, "decisions": decisions}
+
+
+def _undecided(task: Task, standings: Iterable[tuple[Sheet, Standing]]) -> list[list[Sheet]]:
+    return _identical(task, (sheet for sheet, now in standings if now.needs_decision))
 
 
 def _progress(task: Task, standings: list[tuple[Sheet, Standing]]) -> Json:

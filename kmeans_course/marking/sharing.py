@@ -12,7 +12,6 @@ from typing import NoReturn
 from nbgrader.api import Gradebook
 
 from kmeans_course.course.atomic import replacing
-from kmeans_course.course.digest import digest
 from kmeans_course.course.folder import Course
 from kmeans_course.course.master import Master
 from kmeans_course.course.summary import Summary, counted
@@ -123,14 +122,12 @@ def _contents(
     reader: Reader,
     cards: list[Json],
 ) -> Json:
-    blocks: dict[str, str] = {}  # most students have the same figures, and each is stored once
+    blocks: dict[str, int] = {}  # most students have the same figures, and each is stored once
     answers, work = {}, {}
     for card in cards:
         about = tasks[card["cell"]], sheets[card["students"][0]]
         answers[card["key"]] = reader.answer(*about)
-        own = [(digest([block]), block) for block in reader.work(*about)]
-        work[card["key"]] = [name for name, _ in own]
-        blocks.update(own)
+        work[card["key"]] = [blocks.setdefault(block, len(blocks)) for block in reader.work(*about)]
     asked = [tasks[cell] for cell in dict.fromkeys(card["cell"] for card in cards)]
     return {
         "lab": master.name,
@@ -141,7 +138,7 @@ def _contents(
             "cards": [card | {"lent": ""} for card in cards],
             "answers": answers,
             "work": work,
-            "blocks": blocks,
+            "blocks": list(blocks),
         },
     }
 

@@ -153,7 +153,7 @@ def _attachments(cell: Cell) -> str:
 
 def _pictures(bundle: Json) -> str:
     pictures = (kind for kind in bundle if kind.startswith("image/"))
-    return "".join(picture_to_html(kind, "".join(bundle[kind])) for kind in pictures)
+    return "".join(picture_to_html(kind, bundle[kind]) for kind in pictures)
 
 
 def _aside(title: str, body: str) -> str:

@@ -10,9 +10,11 @@ from playwright.sync_api import expect
 from kmeans_course.course.folder import Course
 from kmeans_course.gradebook.totals import read_marks
 from kmeans_course.grading.record import Result
+from kmeans_course.marking.command import mark
+from tests.browser import LAPTOP
 from tests.marking.classes import CODE, LAB, edit_cell, enter_class
 from tests.marking.helpers import mark_of
-from tests.marking.served import Served, go, on_screen, press, saved, settled
+from tests.marking.served import Served, go, new_page, on_screen, press, saved, settled
 
 HOSTILE = """<img src=x onerror="document.title='ran'"> </script> $x^2$ and $\\frac{$
 
@@ -167,3 +169,39 @@ def test_an_override_in_one_students_work_needs_a_note(server, sit):
     press(page, "ArrowLeft", "x")
     saved(page)
     assert scores(server, "double-small")["ben"] == 3
+
+
+def test_a_shared_page_shows_each_students_own_code(small, browser):
+    halves = {
+        f"s{n}": {"which": f"K is {n}.", "double": f"{CODE}  # way {n % 2}"} for n in range(4)
+    }
+    enter_class(small, work)
+    mark(small, LAB, share=["Bo"])
+    with browser.new_context(viewport=LAPTOP) as context:
+        page = new_page(context)
+        page.goto(f"{(small.root / 'marking' / f'{LAB}-Bo.html').as_uri()}#question/which")
+        on_screen(settled(page))
+        press(page, "c")
+        for n in range(4):
+            write(page, "/", f"K is {n}.")
+            expect(page.locator("#work")).to_contain_text(f"way {n % 2}")
+            press(page, "Escape")
+
+
+def test_tab_completes_a_comment_from_another_question_without_its_adjustment(server, sit):
+    page = sit("Ann", "question/why")
+    on_screen(page)
+    press(page, "1")
+    write(page, "d", "-0.5")
+    write(page, "Shift+G", "ive <b>units</b>.")
+    press(page, "Enter")
+    saved(page)
+    page.reload()
+    settled(page)
+    on_screen(go(page, "question/double"))
+    press(page, "1")
+    write(page, "m", "UNITS")
+    expect(page.locator("#bank")).to_contain_text("Give <b>units</b>.")
+    press(page, "Tab")
+    expect(page.locator("#comment")).to_have_value("Give <b>units</b>.")
+    expect(page.locator("#score")).to_have_text("1 / 1")

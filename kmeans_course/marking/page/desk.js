@@ -19,7 +19,7 @@ const fromKeys = (keys, value) => Object.fromEntries(keys.map((key) => [key, val
 const sharedDesk = {
   question: ({ name }) => ({ ...shared, cards: shared.cards.filter((card) => card.cell === name) }),
   answers: ({ keys }) => fromKeys(keys, (key) => shared.answers[key]),
-  work: ({ keys }) => fromKeys(keys, (key) => shared.work[key].map((name) => shared.blocks[name])),
+  work: ({ keys }) => fromKeys(keys, (key) => shared.work[key].map((n) => shared.blocks[n])),
   overview: () => ({
     ...shared,
     progress: shared.tasks.map(([cell]) => {
