@@ -172,9 +172,7 @@ def test_an_override_in_one_students_work_needs_a_note(server, sit):
 
 
 def test_a_shared_page_shows_each_students_own_code(small, browser):
-    halves = {
-        f"s{n}": {"which": f"K is {n}.", "double": f"{CODE}  # way {n % 2}"} for n in range(4)
-    }
+    work = {f"s{n}": {"which": f"K is {n}.", "double": f"{CODE}  # way {n % 2}"} for n in range(4)}
     enter_class(small, work)
     mark(small, LAB, share=["Bo"])
     with browser.new_context(viewport=LAPTOP) as context:
