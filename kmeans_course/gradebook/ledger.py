@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 from nbgrader.api import (
     BaseCell,
@@ -158,20 +159,27 @@ def _departed(cell: str, record: Record) -> Task:
     return Task(cell, "question", _subject(cell, record), Rubric(0, ""))
 
 
+def _kinds(notebook: Notebook, tasks: Collection[Task]) -> list[tuple[Any, Any, Any, list[Task]]]:
+    """Each kind of cell, its rows' table, the notebook's cells, and the tasks that need one."""
+    return [
+        (GradeCell, Grade, notebook.grade_cells, [t for t in tasks if t.is_graded]),
+        (SolutionCell, Comment, notebook.solution_cells, [t for t in tasks if t.kind != "check"]),
+    ]
+
+
 def _has(notebook: Notebook, tasks: Collection[Task]) -> bool:
     """Whether `_set_cells` would add no cell, delete none, and change no points."""
-    points = {cell.name: cell.max_score for cell in notebook.grade_cells}
-    answers = {cell.name for cell in notebook.solution_cells}
-    same_points = points == {t.cell: t.points for t in tasks if t.is_graded}
-    return same_points and answers == {t.cell for t in tasks if t.kind != "check"}
+    same_cells = all(
+        {cell.name for cell in cells} == {task.cell for task in wanted}
+        for _, _, cells, wanted in _kinds(notebook, tasks)
+    )
+    points = {task.cell: task.points for task in tasks}
+    return same_cells and all(cell.max_score == points[cell.name] for cell in notebook.grade_cells)
 
 
 def _set_cells(gradebook: Gradebook, notebook: Notebook, tasks: Collection[Task]) -> None:
     db = gradebook.db
-    for kind, rows, cells, wanted in [
-        (GradeCell, Grade, notebook.grade_cells, [t for t in tasks if t.is_graded]),
-        (SolutionCell, Comment, notebook.solution_cells, [t for t in tasks if t.kind != "check"]),
-    ]:
+    for kind, rows, cells, wanted in _kinds(notebook, tasks):
         present: dict[str, BaseCell] = {cell.name: cell for cell in cells}
         for task in wanted:
             cell = present.pop(task.cell, None) or kind(name=task.cell, notebook=notebook)
