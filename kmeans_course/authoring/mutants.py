@@ -82,6 +82,7 @@ class _Trial:
         except _Killed:
             return False
         finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)  # in case it rang as it was being stopped
             signal.signal(signal.SIGPROF, handler)
 
     def observe(self, request: Request) -> Observation:
@@ -89,7 +90,8 @@ class _Trial:
             raise _Killed  # The check that calls would go on, in search of a name for the mistake.
         began = time.process_time()
         gc.disable()  # A collection in a large process would look like a hang.
-        signal.setitimer(signal.ITIMER_PROF, self._seconds)
+        # It repeats, since an exception from a signal's handler can be swallowed on its way.
+        signal.setitimer(signal.ITIMER_PROF, self._seconds, self._seconds)
         try:
             return observe(self._function, request)
         finally:
