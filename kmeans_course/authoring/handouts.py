@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from markupsafe import Markup, escape
 
 from kmeans_course.course.atomic import replacing
-from kmeans_course.course.cells import Cell, grade_id, is_answer, is_check
+from kmeans_course.course.cells import Cell, grade_id, is_answer, is_check, joined
 from kmeans_course.course.folder import Course
 from kmeans_course.course.master import Master
 from kmeans_course.pages.render import TEMPLATES, title
@@ -55,7 +55,7 @@ def _text(master: Master, cell: Cell) -> Markup:
         kind, data = next(iter(pasted.items()), (media_type(name), ""))
         if not data and (path := Path(master.folder, name)).is_file():
             data = base64.b64encode(path.read_bytes()).decode()
-        return f'{picture[1]}src="data:{kind};base64,{escape("".join(data))}"'
+        return f'{picture[1]}src="data:{kind};base64,{escape(joined(data))}"'
 
     page = _PICTURE.sub(embedded, lesson_to_html(cell["source"]))
     return Markup(page.replace("<details>", "<details open>"))

@@ -10,6 +10,11 @@ _HIDDEN = re.compile(r"^.*BEGIN HIDDEN TESTS.*\n(?s:.*?)END HIDDEN TESTS.*\n?", 
 _MARKER = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
 
 
+def joined(text: str | list[str]) -> str:
+    """A notebook stores text whole or in lines. Joining a whole one would go letter by letter."""
+    return text if isinstance(text, str) else "".join(text)
+
+
 def grading(cell: Cell) -> dict[str, Any]:
     return cell["metadata"].get("nbgrader", {})
 

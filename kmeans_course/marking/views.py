@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from html import escape
 from pathlib import Path
 
-from kmeans_course.course.cells import Cell, grade_id
+from kmeans_course.course.cells import Cell, grade_id, joined
 from kmeans_course.course.folder import Course
 from kmeans_course.course.master import Master
 from kmeans_course.gradebook.hand_marks import notes
@@ -68,7 +68,7 @@ class Reader:
         blocks = [show(text) if text else '<p class="soft">Nothing was written here.</p>']
         if task.kind == "question":
             cell = next((c for c in self._cells(record) if grade_id(c) == task.cell), {})
-            pasted = PICTURE.findall("".join(cell.get("source", "")).replace("&#10;", ""))
+            pasted = PICTURE.findall(joined(cell.get("source", "")).replace("&#10;", ""))
             blocks += [picture_to_html(*picture) for picture in pasted]
         elif task.kind == "check":
             blocks = [*self._failures(task, record), *(blocks if text else [])]
@@ -111,7 +111,7 @@ class Reader:
         return json.loads(path.read_bytes())["cells"] if path.is_file() else []
 
     def _output(self, output: Json, record: Record) -> str:
-        if printed := "".join(output.get("text", "")):
+        if printed := joined(output.get("text", "")):
             return f"<pre>{escape(self._anonymous(printed, record))}</pre>"
         return _pictures(output.get("data", {}))
 
@@ -153,7 +153,7 @@ def _attachments(cell: Cell) -> str:
 
 def _pictures(bundle: Json) -> str:
     pictures = (kind for kind in bundle if kind.startswith("image/"))
-    return "".join(picture_to_html(kind, bundle[kind]) for kind in pictures)
+    return "".join(picture_to_html(kind, joined(bundle[kind])) for kind in pictures)
 
 
 def _aside(title: str, body: str) -> str:

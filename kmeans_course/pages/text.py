@@ -54,9 +54,9 @@ def lesson_to_html(markdown: str) -> str:
     return f'<div class="prose">{_LESSON.render(markdown)}</div>'
 
 
-def picture_to_html(kind: str, data: str | list[str]) -> str:
+def picture_to_html(kind: str, data: str) -> str:
     """Nothing, unless it is a picture in base64. In an <img>, even an SVG runs no script."""
-    data = "".join((data if isinstance(data, str) else "".join(data)).split())
+    data = "".join(data.split())
     strange = data.encode(errors="replace").translate(None, _BASE64)  # a pattern is far slower
     is_picture = not strange and PICTURE.fullmatch(f"data:{kind};base64,{data[:1]}")
     return f'<img alt="picture" src="data:{kind};base64,{data}">' if is_picture else ""
