@@ -117,6 +117,12 @@ def test_a_slip_costs_only_its_own_concern(cases, exercise, slip, concern):
     assert failed == [f"{exercise}-{concern}"]
 
 
+def test_no_unlucky_start_charges_missing_restarts_to_the_start(cases):
+    (entry,) = (e for e in catalogue.entries(MASTER, "kmeans") if e.name == "no restart: NaN")
+    (start,) = (c for c in EXERCISES["kmeans"].concerns if c.id == "kmeans-start")
+    assert {cases.run(start, answer(entry)).state for _ in range(60)} == {"passed"}
+
+
 @pytest.fixture(scope="module")
 def cases(tmp_path_factory):
     return Cases(MASTER, tmp_path_factory.mktemp("cases"))

@@ -342,9 +342,10 @@ def kmeans_start(c: Check) -> None:
         c.call(case[0], len(case[1]), init=case[1]).satisfies(
             inputs.ends_as_run(*case), "the end of an L2 run from this start"
         )
-    c.repeat(3, inputs.ISLANDS, 3).each(
-        inputs.is_run(inputs.ISLANDS, inputs.rows_of(inputs.ISLANDS, 3)),
-        "a run from three of the rows",
+    # Of two clusters neither can empty, so no draw brings restarts into this concern.
+    c.repeat(3, inputs.ISLANDS, 2).each(
+        inputs.is_run(inputs.ISLANDS, inputs.rows_of(inputs.ISLANDS, 2)),
+        "a run from two of the rows",
     )
 
 
