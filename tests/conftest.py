@@ -9,8 +9,16 @@ from nbgrader import api
 from kmeans_course.authoring.build import build
 from kmeans_course.authoring.init import init
 from kmeans_course.course.folder import Course
+from kmeans_course.sandbox import entropy
 
 ROOT = Path(__file__).parent.parent
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol():
+    """Tests and their fixtures draw as graded answers do: the same numbers in every run."""
+    with entropy.repeatable():
+        return (yield)
 
 
 @pytest.fixture(scope="session")

@@ -28,6 +28,7 @@ from kmeans_course.authoring.slips import mutants
 from kmeans_course.course.master import Exercise, Master
 from kmeans_course.course.summary import Summary
 from kmeans_course.grading.cases import Cases
+from kmeans_course.sandbox import entropy
 from kmeans_lib.checks.observe import Observation, Request, observe
 from kmeans_lib.errors import InputError
 
@@ -74,7 +75,7 @@ class _Trial:
     def passes(self) -> bool:
         handler = signal.signal(signal.SIGPROF, _hung)
         try:
-            with warnings.catch_warnings(action="ignore"):
+            with warnings.catch_warnings(action="ignore"), entropy.repeatable():
                 exec(self._source, scope := dict(self._cases.solutions))
                 self._function = scope[self._exercise.name]
                 verdicts = (self._cases.run(each, self) for each in self._exercise.concerns)

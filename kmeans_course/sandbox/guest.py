@@ -14,16 +14,12 @@ import importlib
 import json
 import os
 import pickle
-import random
 from typing import Any, BinaryIO
 
-import numpy as np
-
-from kmeans_course.sandbox import cells, substitutes
+from kmeans_course.sandbox import cells, entropy, substitutes
 from kmeans_lib.checks.observe import Request, observe
 
 PRELOADED = "numpy.linalg numpy.ma numpy.random kmeans_lib.engine kmeans_course.sandbox.pickling"
-_entropy = random.Random()
 
 
 def prepare() -> None:
@@ -31,9 +27,9 @@ def prepare() -> None:
     for module in PRELOADED.split():
         importlib.import_module(module)
     substitutes.install()
-    _replace_entropy()
 
 
+@entropy.repeatable()
 def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     def begin(step: int) -> bool:
         if step not in passed_over:
@@ -43,7 +39,7 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     while message := pickle.load(requests):
         if not isinstance(message, Request):
             program, passed_over = message
-            _reseed()
+            entropy.rewind()
             answer, report = cells.load(program, begin)
             send(vars(report), replies)
         else:
@@ -68,24 +64,6 @@ def silence() -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
-
-
-def _replace_entropy() -> None:
-    """Make the same work get the same marks, even if it asks the system for a fresh seed."""
-    seed = random.Random.seed
-
-    def seed_repeatably(self: random.Random, a: Any = None, version: int = 2) -> None:
-        seed(self, _entropy.getrandbits(64) if a is None else a, version)
-
-    random.Random.seed = seed_repeatably  # type: ignore[method-assign]
-    vars(random)["seed"] = vars(random)["_inst"].seed
-    os.urandom = vars(random)["_urandom"] = _entropy.randbytes  # NumPy's default_rng() ends here
-
-
-def _reseed() -> None:
-    _entropy.seed(0)
-    random.seed(1)
-    np.random.seed(2)
 
 
 if __name__ == "__main__":
