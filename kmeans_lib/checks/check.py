@@ -8,8 +8,8 @@ from typing import Any, NoReturn, Self
 
 from kmeans_lib.checks import receipt
 from kmeans_lib.checks.case import Case
-from kmeans_lib.checks.observe import OUT_OF_TIME, Observation, Request, observe
-from kmeans_lib.checks.time_limit import time_limit
+from kmeans_lib.checks.observe import Observation, Request
+from kmeans_lib.checks.time_limit import observe_within
 from kmeans_lib.checks.verdict import State, Verdict, collected
 from kmeans_lib.errors import InputError
 
@@ -84,10 +84,7 @@ class Check:
     def _observe(self, request: Request) -> Observation:
         if hasattr(self._answer, "observe"):  # in grading, the answer is in another process
             return self._answer.observe(request)
-        with time_limit(SECONDS):
-            outcome = observe(self._answer, request)
-        outcome.stopped = OUT_OF_TIME if outcome.error == "TimeoutError" else ""
-        return outcome
+        return observe_within(SECONDS, self._answer, request)
 
     def _fail(self, diagnosis: str, named: bool, detail: str, case: tuple[Any, ...]) -> None:
         """Keep the first failure, but go on looking for one whose mistake has a name."""

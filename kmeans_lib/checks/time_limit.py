@@ -2,8 +2,14 @@
 
 import ctypes
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from kmeans_lib.checks.observe import OUT_OF_TIME, Observation, Request, observe
+
+# Seconds to each further try. An `except` can swallow the error, and so can a closing generator.
+RETRIES = (2,) * 5
 
 
 @contextmanager
@@ -12,11 +18,25 @@ def time_limit(seconds: float) -> Iterator[None]:
 
     A signal would not do: Windows has no alarm, and widgets run outside the main thread.
     """
-    thread = ctypes.c_ulong(threading.get_ident())
-    interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
-    timer = threading.Timer(seconds, interrupt, (thread, ctypes.py_object(TimeoutError)))
-    timer.start()
+    thread, over = ctypes.c_ulong(threading.get_ident()), threading.Event()
+
+    def interrupt() -> None:
+        for wait in seconds, *RETRIES:
+            if not over.wait(wait):
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(TimeoutError))
+
     try:
+        threading.Thread(target=interrupt, daemon=True).start()
         yield
     finally:
-        timer.cancel()
+        over.set()
+
+
+def observe_within(
+    seconds: float, function: Callable[..., Any], request: Request, watched: bool = True
+) -> Observation:
+    outcome = Observation(error="TimeoutError")
+    with suppress(TimeoutError), time_limit(seconds):
+        outcome = observe(function, request, watched)
+    outcome.stopped = OUT_OF_TIME if outcome.error == "TimeoutError" else ""
+    return outcome

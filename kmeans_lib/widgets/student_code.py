@@ -1,14 +1,13 @@
 """Call a student's functions, and put whatever goes wrong into plain words."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from kmeans_lib import engine
-from kmeans_lib.checks.observe import Observation, Request, observe
-from kmeans_lib.checks.time_limit import time_limit
+from kmeans_lib.checks.observe import Observation, Request
+from kmeans_lib.checks.time_limit import observe_within
 from kmeans_lib.errors import InputError
 
 Function = Callable[..., Any] | None
@@ -75,17 +74,16 @@ class StudentCode:
         return engine.kmeans(X, k, start).centroids
 
     def _result(self, name: str, args: tuple[Any, ...]) -> Any:
-        function, seen = self.functions[name], Observation(error="TimeoutError")
+        function, seen = self.functions[name], Observation()
         if function:
-            with suppress(TimeoutError), time_limit(SECONDS):
-                seen = observe(function, Request(args, {}), watched=False)
+            seen = observe_within(SECONDS, function, Request(args, {}), watched=False)
         self.printed = seen.printed or self.printed
         if not function or seen.error == "NotImplementedError":
             words = f"Waiting for {seen.unwritten or name}: write it, then run this cell again."
             raise Trouble(words, unwritten=True)
         if seen.error:
             what = f"raised {seen.error} ({seen.message[:200]})".removesuffix(" ()")
-            what = f"was stopped after {SECONDS} seconds" if seen.error == "TimeoutError" else what
+            what = f"was stopped after {SECONDS} seconds" if seen.stopped else what
             raise Trouble(f"Your {name} {what}{f' at the line: {seen.line}' if seen.line else '.'}")
         if seen.values[0] is None:
             raise Trouble(f"Your {name} returned None. Does it end in a return?")

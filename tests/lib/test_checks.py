@@ -1,5 +1,7 @@
 import sys
+import time
 from collections import Counter
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -69,6 +71,19 @@ def test_a_hang_is_named_and_is_not_the_error_that_was_asked_for(monkeypatch):
     monkeypatch.setattr(sys.modules[Check.__module__], "SECONDS", 0.05)
     found = verdict(answer, lambda c: c.call().raises("an error", {"No limit?": TimeoutError}))
     assert found.diagnosis.startswith("No limit?\nYour code ran out of time")
+
+
+def test_a_hang_is_ended_even_if_the_first_interruption_is_lost(monkeypatch):
+    def answer(end):
+        with suppress(TimeoutError):
+            while time.monotonic() < end:
+                pass
+        while time.monotonic() < end:
+            pass
+
+    monkeypatch.setattr(sys.modules[Check.__module__], "SECONDS", 0.05)
+    found = verdict(answer, lambda c: c.call(time.monotonic() + 30).gives(None))
+    assert "ran out of time" in found.diagnosis
 
 
 def test_only_a_failure_reaches_stderr_where_nbgrader_looks(capsys):
