@@ -1,6 +1,7 @@
 """Lab 1's solutions against outside values, and the fairness of its checks."""
 
 from collections import Counter
+from functools import wraps
 
 import numpy as np
 import pytest
@@ -24,7 +25,7 @@ with hidden.inside(MASTER.folder):
     LAB, inputs = hidden.solutions(), hidden.inputs
 SCIPY = {"L1": "cityblock", "L2": "euclidean", "LInf": "chebyshev"}
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # from wrong answers
-quick = settings(derandomize=True, max_examples=40, deadline=None)
+quick = settings(max_examples=40)
 
 
 @quick
@@ -111,21 +112,39 @@ def test_every_label_is_a_nearest_cluster(distances):
     ],
 )
 def test_a_slip_costs_only_its_own_concern(cases, exercise, slip, concern):
-    (entry,) = (e for e in catalogue.entries(MASTER, exercise) if e.name == slip)
+    entry = known(exercise, slip)
     concerns = EXERCISES[exercise].concerns
     failed = [c.id for c in concerns if cases.run(c, answer(entry)).state != "passed"]
     assert failed == [f"{exercise}-{concern}"]
 
 
-def test_no_unlucky_start_charges_missing_restarts_to_the_start(cases):
-    (entry,) = (e for e in catalogue.entries(MASTER, "kmeans") if e.name == "no restart: NaN")
-    (start,) = (c for c in EXERCISES["kmeans"].concerns if c.id == "kmeans-start")
-    assert {cases.run(start, answer(entry)).state for _ in range(60)} == {"passed"}
+@pytest.mark.parametrize(
+    ("exercise", "slip", "concern"),
+    [
+        ("kmeans", "no restart: NaN", "start"),
+        ("initialization_kmeansplusplus", "newest centre only", "inputs"),
+    ],
+)
+def test_no_unlucky_draw_charges_a_slip_to_another_concern(cases, exercise, slip, concern):
+    (other,) = (c for c in EXERCISES[exercise].concerns if c.id == f"{exercise}-{concern}")
+    wrong = answer(known(exercise, slip))
+
+    @wraps(wrong)
+    def draws_afresh(*args, **kwargs):
+        return wrong(*(a for a in args if not isinstance(a, np.random.Generator)), **kwargs)
+
+    states = {cases.run(other, draws_afresh).state for _ in range(60)}
+    assert states == {"passed"}
 
 
 @pytest.fixture(scope="module")
 def cases(tmp_path_factory):
     return Cases(MASTER, tmp_path_factory.mktemp("cases"))
+
+
+def known(exercise, name):
+    (entry,) = (e for e in catalogue.entries(MASTER, exercise) if e.name == name)
+    return entry
 
 
 def answer(entry):
@@ -145,7 +164,7 @@ def test_care_is_earned_by_a_wrong_formula_but_not_by_a_constant(cases, wrong, s
 
 
 def test_an_answer_that_ignores_its_start_is_told_nothing_else(cases):
-    (entry,) = (e for e in catalogue.entries(MASTER, "kmeans") if e.name == "the start is ignored")
+    entry = known("kmeans", "the start is ignored")
     for seed in range(10):
         np.random.seed(seed)
         for concern in EXERCISES["kmeans"].concerns:

@@ -168,9 +168,10 @@ def initialization_kmeansplusplus_distance(c: Check) -> None:
 
 def initialization_kmeansplusplus_inputs(c: Check) -> None:
     X, _ = inputs.pixels()
+    thrice = np.vstack([X] * 3)  # A row that is drawn again is another concern.
     for dtype in float, *INTEGERS:
         c.call(X.astype(dtype), euclidean, 3, RNG).satisfies(
-            inputs.rows_of(X, 3), "three of the rows"
+            inputs.rows_of(thrice, 3), "three of the rows"
         ).keeps_arguments()
 
 
