@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from filelock import FileLock
+from hypothesis import HealthCheck, settings
 from nbgrader import api
 
 from kmeans_course.authoring.build import build
@@ -12,6 +13,15 @@ from kmeans_course.course.folder import Course
 from kmeans_course.sandbox import entropy
 
 ROOT = Path(__file__).parent.parent
+
+# Property tests try the same examples in every run, however busy the machine.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -186,7 +186,7 @@ def test_a_record_without_digests_is_compared_by_its_text(master):
 PIECES = ["#", " ", "\n", "\r", "\t", "'", '"""', "f'{", "(", "def f():", "some words", "\\", "\0"]
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from(PIECES), max_size=10).map("".join))
 def test_a_comment_is_found_above_any_code(code):
     assert ANSWER in remarks(f"# {ANSWER}\n{code}", (), in_lesson=False)

@@ -309,7 +309,7 @@ anything = st.recursive(
 forgeries = anything | st.dictionaries(st.sampled_from(list(vars(Observation()))), anything)
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
+@settings(max_examples=60)
 @given(forgeries)
 def test_no_forged_reply_troubles_the_marker_or_reaches_feedback(sandboxes, forgery):
     body = "for fd in range(3, 9):\n    try: os.write(fd, args[0])\n    except OSError: pass"

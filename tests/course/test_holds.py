@@ -181,7 +181,7 @@ JUNK = st.recursive(
 )
 
 
-@settings(max_examples=25, derandomize=True, deadline=None)
+@settings(max_examples=25)
 @given(st.fixed_dictionaries(dict.fromkeys(["passed", "code", "versions"], JUNK)))
 def test_a_forged_receipt_earns_nothing(master, mark, receipt):
     notebook = solved(master, gap=WRONG)

@@ -66,7 +66,7 @@ def test_deleted_and_edited_cells(master, mark):
     assert "gap-values" in work.repairs[0]
 
 
-@settings(max_examples=15, derandomize=True, deadline=None)
+@settings(max_examples=15)
 @given(st.data())
 def test_the_order_of_cells_changes_nothing(master, mark, data):
     notebook = solved(master)
@@ -256,7 +256,7 @@ TOKENS += [
 ]
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=300)
 @given(
     st.integers(0, 10),
     st.sampled_from(["source", "metadata", "id", "cell_type", "outputs", "attachments"]),

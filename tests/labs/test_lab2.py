@@ -63,7 +63,7 @@ def test_the_curves_agree_with_scikit_learn_from_the_same_start(k):
     assert lab.f1measure_eval(X, [k], 2, start, "L2", 300, DIGITS) == pytest.approx([f1])
 
 
-@settings(derandomize=True, max_examples=12, deadline=None)
+@settings(max_examples=12)
 @given(st.lists(st.tuples(st.integers(-1, 2), st.sampled_from([3, 8, 20])), min_size=1))
 def test_f1measure_agrees_with_scikit_learn(pairs):
     clusters, classes = np.transpose(pairs)

@@ -72,7 +72,7 @@ def test_classify_agrees_with_scikit_learn_on_mnist():
     assert (LAB.classify(MARKING.held("images"), practice, digits) == expected).all()
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(max_examples=40)
 @given(arrays(np.uint8, (5, 3)), arrays(np.uint8, (4, 3)))
 def test_classify_finds_a_nearest_prototype_of_raw_pixels(X, prototypes):
     distances = cdist(X, prototypes)
@@ -80,7 +80,7 @@ def test_classify_finds_a_nearest_prototype_of_raw_pixels(X, prototypes):
     assert distances[range(5), chosen] == pytest.approx(distances.min(axis=1))
 
 
-@settings(derandomize=True, max_examples=30, deadline=None)
+@settings(max_examples=30)
 @given(arrays(np.uint8, st.tuples(st.just(2), st.integers(1, 400)), elements=st.integers(0, 9)))
 def test_confusion_matrix_agrees_with_scikit_learn(digits):
     expected = metrics.confusion_matrix(*digits, labels=range(10))

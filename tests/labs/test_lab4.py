@@ -19,7 +19,7 @@ from tests.labs import lessons
 MTG = lessons.lab("lab4_mtg")
 LAB = MTG.own
 SCIPY = {"L1": "cityblock", "L2": "euclidean", "LInf": "chebyshev"}
-quick = settings(derandomize=True, max_examples=40, deadline=None)
+quick = settings(max_examples=40)
 queries = given(
     deck=arrays(np.uint8, 6, elements=st.integers(0, 6)).filter(np.any),
     centroids=arrays(float, (3, 6), elements=st.sampled_from([0, 0.25, 1, 2.5, 4])),

@@ -20,7 +20,7 @@ def verdict(answer, cases):
     return verdicts[0]
 
 
-@settings(derandomize=True, max_examples=50)
+@settings(max_examples=50)
 @given(arrays(float, array_shapes(max_dims=3, max_side=3), elements=st.floats(-1e6, 1e6)))
 def test_close_forgives_container_and_rounding_but_not_shape(array):
     assert close(tuple(array.astype(np.float32)), array.tolist())

@@ -72,7 +72,7 @@ def test_a_bad_line_is_named(line):
         parse(f"4 Forest\n{line}")
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(st.text('049x ,;"()[]\n-Opt²', max_size=30) | st.text())
 def test_any_text_gives_names_or_one_line(text):
     try:

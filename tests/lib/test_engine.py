@@ -81,7 +81,7 @@ def test_the_sse_that_students_of_another_course_report(outside_data, init):
     assert result.sse.mean() == pytest.approx(8472.633, abs=0.001)
 
 
-@settings(derandomize=True, deadline=None, max_examples=120)
+@settings(max_examples=120)
 @given(
     seed=st.integers(0, 99),
     shape=st.sampled_from([(7, 1), (900, 1), (500, 2), (300, 9), (120, 70)]),
@@ -121,7 +121,7 @@ def test_runs_that_advance_together_end_as_plain_steps_would(metric):
         assert_allclose(run.centroids, centres)
 
 
-@settings(derandomize=True, deadline=None, max_examples=25)
+@settings(max_examples=25)
 @given(
     seed=st.integers(0, 99),
     d=st.sampled_from([1, 3, 40]),

@@ -13,7 +13,7 @@ from kmeans_lib.errors import InputError
 
 TREES = "kind,len,wid,class\noak,1.5,2,0\nelm,5,6.5,1\nelm,4,7,1\n"
 POINTS = [[1.5, 2], [5, 6.5], [4, 7]]
-quick = settings(derandomize=True, deadline=None, max_examples=200)
+quick = settings(max_examples=200)
 
 
 @pytest.fixture(scope="module")

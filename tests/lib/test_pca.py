@@ -8,7 +8,7 @@ from kmeans_lib.errors import InputError
 from kmeans_lib.pca import project
 
 
-@settings(derandomize=True, max_examples=20, deadline=None)
+@settings(max_examples=20)
 @given(st.integers(0, 1000), st.integers(1, 5), st.sampled_from([0, 1e6]))
 def test_agrees_with_scikit_learn_also_far_from_the_origin(seed, dimensions, offset):
     X = np.random.default_rng(seed).normal(size=(30, 5)) * [1, 9, 3, 5, 7] + offset

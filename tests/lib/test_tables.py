@@ -10,7 +10,7 @@ from kmeans_lib.errors import InputError
 from kmeans_lib.files import sheets, tables
 
 POINTS = [[1.5, -2], [1250.25, 4], [0.5, 6]]
-quick = settings(derandomize=True, deadline=None, max_examples=200)
+quick = settings(max_examples=200)
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,7 @@ from kmeans_course.lms.system import Source
 from kmeans_course.lms.systems import SYSTEMS
 
 FILES = {"lab.ipynb": b"work" * 50, "more/notes.txt": b"notes"}
-quick = settings(derandomize=True, database=None, max_examples=150, deadline=None)
+quick = settings(max_examples=150)
 
 
 def entry(name, content):

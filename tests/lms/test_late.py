@@ -2,7 +2,7 @@ from datetime import datetime, timedelta
 
 import nbformat
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from nbformat.v4 import new_notebook
 from nbgrader.preprocessors import AssignLatePenalties
@@ -35,7 +35,6 @@ def test_a_sixth_for_each_day_begun_after_the_first_hour(minutes, left):
     assert 60 - lateness.penalty(60, 60) == pytest.approx(left)
 
 
-@settings(derandomize=True, database=None)
 @given(st.integers(-(10**4), 10**5), st.integers(0, 10**4), st.floats(0, 60))
 def test_later_never_costs_less_nor_more_than_was_earned(minutes, more, earned):
     times = (DUE + timedelta(minutes=m) for m in (minutes, minutes + more))

@@ -143,7 +143,7 @@ def test_split_names_are_filled_and_a_missing_column_is_named(graded, tmp_path):
 PIECES = [" - ", ": ", "(", "Reopened", "Submitted", "1", "2027", "March", " ", "10:00", "："]
 
 
-@settings(derandomize=True, database=None, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.lists(st.lists(st.sampled_from(PIECES)).map("".join), min_size=1, max_size=3))
 def test_any_status_is_a_hand_in_or_has_a_note(tmp_path_factory, statuses):
     rows = [row(n, f"Sample {n}", status=status) for n, status in enumerate(statuses)]

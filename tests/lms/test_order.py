@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import count
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kmeans_course.course.folder import Course
@@ -143,7 +143,7 @@ def in_memory(sightings):
 DAY = st.integers(1, 5)
 
 
-@settings(derandomize=True, database=None, max_examples=400, deadline=None)
+@settings(max_examples=400)
 @given(st.sets(DAY, min_size=1), st.lists(st.tuples(DAY, DAY), max_size=5), st.randoms())
 def test_mismatched_worksheets_give_the_last_work_or_a_hold_in_any_order(versions, wrong, rng):
     sightings = [(n, n) for n in versions] + [pair for pair in wrong if pair[0] in versions]
@@ -175,13 +175,7 @@ def snapshot(lms, handins, day):
 
 
 @pytest.mark.parametrize("lms", ["Moodle", "Canvas", "Brightspace", "Blackboard"])
-@settings(
-    derandomize=True,
-    database=None,
-    max_examples=5,
-    deadline=None,
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
-)
+@settings(max_examples=5)
 @given(
     handins=st.lists(st.sets(st.integers(1, 4), min_size=1), min_size=2, max_size=3),
     days=st.lists(st.integers(1, 4), max_size=2).flatmap(lambda d: st.permutations([4, *d, 2])),

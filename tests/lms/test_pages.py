@@ -125,7 +125,7 @@ PIECES = [
 ]
 
 
-@settings(derandomize=True, database=None, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
 def test_any_text_is_inert(text):
     for markup in [to_html(text), to_html(f"${text}$"), to_html(rf"$\text{{{text}}}$")]:
@@ -145,7 +145,6 @@ def test_a_question_is_shown_whole_but_for_its_hints(hints):
     assert without_hints(f"Look. {hints} Be brief.") == "Look. Why? Be brief."
 
 
-@settings(derandomize=True)
 @given(
     st.sampled_from(["image/png", "text/html", 'image/png" onerror="x', "image/png;base64,AA"]),
     st.text('Az9+/= \n"<é\ud800', max_size=6),

@@ -114,7 +114,7 @@ def test_a_username_or_a_similar_team_name_does_not_make_a_team(tiny):
     ]
 
 
-@settings(derandomize=True, database=None, max_examples=200)
+@settings(max_examples=200)
 @given(st.text() | st.sampled_from(["..", "CON", "nul.x", "-rf", "a" * 500]))
 def test_any_name_gives_a_safe_id(name):
     student = safe_id(name)

@@ -80,7 +80,7 @@ def test_copies_of_the_master_are_listed_however_many_there_are(lab):
     assert compare(master, answers | copies).copies.keys() == copies.keys()
 
 
-@settings(derandomize=True, database=None, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.text() | st.sampled_from(["(" * 500, "1+" * 5000 + "1", "0x" + "f" * 9000, "'\\d'"]))
 def test_any_text_can_be_compared(text):
     assert set(listed([{"f": text, "q": text}])) <= {("s0", "s1")}

@@ -8,7 +8,7 @@ from kmeans_course.lms.spreadsheets import read_rows
 CELL = st.text('a1 ,;\t|"\n', max_size=9)
 
 
-@settings(derandomize=True, deadline=None, max_examples=200)
+@settings(max_examples=200)
 @given(st.sampled_from(",;\t"), st.lists(st.tuples(CELL, CELL), min_size=1, max_size=4))
 def test_a_worksheets_cells_come_back_as_they_were(tmp_path_factory, separator, free_text):
     rows = [["Identifier", "Full name", *"ABCDEF", "Online text", "Comments"]]

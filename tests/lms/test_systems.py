@@ -146,7 +146,7 @@ NAME = st.tuples(
 )
 
 
-@settings(derandomize=True, database=None, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(NAME.map("".join), min_size=1, max_size=3))
 def test_any_names_are_read_or_refused(names):
     entries = [Member(tuple(filter(None, name.split("/"))), 0, io.BytesIO) for name in names]

@@ -100,7 +100,7 @@ def test_an_unclear_time_is_an_error(cell):
         TimeColumn([cell], UTC).read(cell)
 
 
-@settings(derandomize=True, database=None, max_examples=40, deadline=None)
+@settings(max_examples=40)
 @given(
     st.datetimes(datetime(2020, 1, 1), datetime(2040, 1, 1)),
     st.sampled_from(
@@ -137,7 +137,7 @@ def test_a_bad_worksheet_names_its_fault(tmp_path, lines, message):
 CELL = st.sampled_from([*HEADER[:6], *ROWS[1], "", "Student", "ID", "7", "31/31/31 1:11"])
 
 
-@settings(derandomize=True, database=None, max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(st.sampled_from([HEADER, ["Student", "ID"], []]), st.lists(st.lists(CELL, max_size=10)))
 def test_any_table_is_read_or_refused(tmp_path_factory, header, rows):
     path = table(tmp_path_factory.getbasetemp() / "fuzz.csv", rows, header)

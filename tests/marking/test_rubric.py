@@ -93,7 +93,7 @@ def test_an_item_is_followed_only_where_that_is_certain():
 PIECES = ["Rubric\n", "\n", "\n- ", "\n  - ", "[1] ", "[-2.5] ", "[+0] ", "[", "a", "b ", ">", " "]
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=20).map("".join))
 def test_any_text_is_refused_or_survives_being_written_back(text):
     try:

@@ -6,7 +6,7 @@ import re
 import shutil
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kmeans_course.gradebook.hand_marks import HandMark, Slot
@@ -18,10 +18,6 @@ from kmeans_course.pages.text import comment_to_html
 from kmeans_lib.errors import InputError
 from tests.marking.classes import FALLS, LAB, SETTLES, WHY, enter_class
 from tests.marking.helpers import ANSWERS, SAME, mark_of
-
-SEEDED = settings(
-    derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
-)
 
 
 def shared_with(course, name):
@@ -59,7 +55,7 @@ def test_markers_are_kept_apart_and_their_means_are_shown(small, ann, markers):
     assert row["markers"] == [["Ann", 2, 4.5], ["Bob", 1, 1]] and row["blank"] == 1
 
 
-@settings(SEEDED, max_examples=200)
+@settings(max_examples=200)
 @given(st.lists(st.tuples(st.sampled_from("ABC"), st.integers(0, 2)), min_size=1), st.randoms())
 def test_in_any_order_of_arrival_each_markers_last_word_is_kept(words, rng):
     entries = [
@@ -157,7 +153,7 @@ def test_a_damaged_entry_is_refused_or_leaves_a_mark_within_the_points(small, an
     card = ann.card("ada", "why")
     scalars = st.none() | st.booleans() | st.floats() | st.text(st.characters(), max_size=3)
 
-    @settings(SEEDED, max_examples=60)
+    @settings(max_examples=60)
     @given(st.sampled_from(list(card["mark"])), scalars | st.lists(scalars, max_size=4))
     def check(field, value):
         entry = json.loads(json.dumps(ann.entry(card, **{field: value})), parse_constant=str)
@@ -170,7 +166,7 @@ def test_a_damaged_entry_is_refused_or_leaves_a_mark_within_the_points(small, an
     check()
 
 
-@settings(SEEDED, max_examples=50)
+@settings(max_examples=50)
 @given(st.lists(st.text(max_size=8), max_size=12))
 def test_an_order_holds_each_answer_once(texts):
     assert sorted(orders.by_wording(texts)) == list(range(len(texts)))

@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from kmeans_lib.commands.cli import main
@@ -46,7 +46,6 @@ NAMES = st.sampled_from(["toy", "toy (1)", "toy-2", "a/toy", "b/toy", "final", "
 ANSWERS = st.dictionaries(st.sampled_from("abc"), st.sampled_from("12"))
 
 
-@settings(derandomize=True)
 @given(st.dictionaries(NAMES, ANSWERS, min_size=1))
 def test_no_answer_is_passed_over_in_silence_whatever_the_order(copies):
     best, rivals = which_counts("toy", copies)

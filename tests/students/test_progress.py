@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from kmeans_lib.checks import Check
@@ -93,7 +93,6 @@ JUNK = st.sampled_from(
 )
 
 
-@settings(derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.integers(0, 10), st.sampled_from(["cell_type", "source", "metadata", "id"]), JUNK, JUNK)
 def test_it_survives_any_damage_to_a_notebook(progress, folder, index, field, junk, released):
     if not Path("whole").exists():

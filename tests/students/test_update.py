@@ -8,7 +8,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kmeans_lib.commands.cli import main
@@ -72,7 +72,7 @@ def test_a_notebook_with_no_record_of_its_release(folder, corrected, ids):
 IDS = st.sampled_from(["title", "setup", "double", "quadruple", "picks", "prompt", "why"])
 
 
-@settings(derandomize=True, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck))
+@settings(max_examples=25)
 @given(st.dictionaries(IDS, st.booleans()), st.sets(IDS), st.randoms())
 def test_nothing_typed_is_lost_or_doubled(folder, corrected, edited, followed, random):
     if not Path("blank").exists():

@@ -155,7 +155,7 @@ def test_what_is_not_decks_is_refused(given):
 ADD = st.tuples(st.just("add"), st.sampled_from(["Cat", "Island"]), st.sampled_from([1, 4, 30, -1]))
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(max_examples=40)
 @given(st.lists(ADD | st.tuples(st.sampled_from(["complete", "undo", "clear"])), min_size=6))
 def test_buttons_alone_never_break_a_rule(functions, presses):
     builder = widgets.deck_builder(TINY, *functions)
@@ -165,7 +165,7 @@ def test_buttons_alone_never_break_a_rule(functions, presses):
         assert deck.total() <= 60 and all(deck[card] <= 4 for card in deck if card != "Island")
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.lists(st.sampled_from(["4 ", "Cat", "\n", "0", "x", "999", " "]) | st.text(max_size=3)))
 def test_anything_may_be_pasted(functions, pieces):
     builder = widgets.deck_builder(TINY, *functions)

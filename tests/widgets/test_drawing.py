@@ -56,7 +56,7 @@ def test_a_drawing_that_cannot_be_saved_says_so_and_stays_on_show(folder):
     assert "could not be saved" in sketch.view["refusal"] and len(sketch.points) == 4
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(
     st.lists(st.sampled_from(["x,y,group\n", "1,2,A\n", "1", ",", "\n", "nan", '"', "\0", "AB"]))
 )
@@ -108,7 +108,7 @@ GESTURES = st.one_of(
 )
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(st.lists(GESTURES, min_size=8, max_size=25))
 def test_after_any_gestures_the_browser_is_sent_a_true_picture(gestures):
     stepper = widgets.stepper(k=2)

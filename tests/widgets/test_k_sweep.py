@@ -107,7 +107,7 @@ def test_bad_arguments_are_refused(given, cause):
         widgets.k_sweep(**given)
 
 
-@settings(derandomize=True, max_examples=30, deadline=None)
+@settings(max_examples=30)
 @given(st.lists(st.integers(0, 4), min_size=6, max_size=20).filter(lambda x: len(set(x)) > 1))
 def test_silhouettes_match_scikit_learn_far_from_the_origin(labels):
     X = np.random.default_rng(len(labels)).normal(size=(len(labels), 2))

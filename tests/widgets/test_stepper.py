@@ -142,7 +142,7 @@ def test_the_first_wrong_step_and_its_worst_centre_are_marked(answers):
     assert stepper.frames[4]["wrong"] == [1, [6.5, 0]] and "wrong" not in stepper.frames[2]
 
 
-@settings(derandomize=True, max_examples=30, deadline=None)
+@settings(max_examples=30)
 @given(arrays(float, (12, 2), elements=st.integers(0, 3)), st.sampled_from([*SCIPY]), st.randoms())
 def test_no_way_of_breaking_ties_is_called_wrong(X, metric, random):
     def any_tie(points, means, _):
@@ -181,7 +181,7 @@ def test_images_show_their_centres_as_pictures():
     assert pixels / 255 == pytest.approx(stepper.centres, abs=0.01)
 
 
-@settings(derandomize=True, max_examples=25, deadline=None)
+@settings(max_examples=25)
 @given(
     st.integers(1, 9),
     st.integers(1, 4),

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from kmeans_lib import engine
@@ -53,7 +53,6 @@ def test_their_kmeans_clusters_and_the_engine_stands_in_for_a_broken_one(answers
 ATOMS = st.none() | st.text(max_size=2) | st.floats() | st.integers() | st.just(10**400)
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.recursive(ATOMS, lambda x: st.lists(x) | st.dictionaries(st.booleans(), x)))
 def test_any_result_is_usable_or_explained(result):
     try:
