@@ -25,9 +25,9 @@ settings.load_profile("seeded")
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_protocol():
+def pytest_runtest_protocol(item):
     """Tests and their fixtures draw as graded answers do: the same numbers in every run."""
-    with entropy.repeatable():
+    with entropy.repeatable(item.nodeid):  # With one seed for all, they would share UUIDs.
         return (yield)
 
 

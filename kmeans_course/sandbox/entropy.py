@@ -13,7 +13,7 @@ _seed = random.Random.seed
 
 
 @contextmanager
-def repeatable() -> Iterator[None]:
+def repeatable(seed: int | str = 0) -> Iterator[None]:
     """Inside, every draw follows from the last `rewind`."""
     with ExitStack() as undo:
         for owner, name, seeded in (
@@ -24,12 +24,12 @@ def repeatable() -> Iterator[None]:
         ):
             undo.callback(setattr, owner, name, getattr(owner, name))
             setattr(owner, name, seeded)
-        rewind()
+        rewind(seed)
         yield
 
 
-def rewind() -> None:
-    _source.seed(0)
+def rewind(seed: int | str = 0) -> None:
+    _source.seed(seed)
     random.seed(1)
     np.random.seed(2)
 
