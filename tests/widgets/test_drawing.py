@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
@@ -110,11 +110,13 @@ GESTURES = st.one_of(
 
 @settings(max_examples=150)
 @given(st.lists(GESTURES, min_size=8, max_size=25))
+@example([("choose", "K", 0), ("more",), ("undo",)])
 def test_after_any_gestures_the_browser_is_sent_a_true_picture(gestures):
-    stepper = widgets.stepper(k=2)
+    stepper, refused = widgets.stepper(k=2), False
     for gesture in gestures:
         stepper.act(*gesture)
-        assert not stepper.view["refusal"] or gesture == ("choose", "K", 0)
+        refused = refused if gesture == ("more",) else gesture == ("choose", "K", 0)
+        assert bool(stepper.view["refusal"]) == refused
         json.dumps([stepper.view, stepper.frames], allow_nan=False, default=len)
         X = np.frombuffer(stepper.scene["points"]).reshape(-1, 2)
         labels = np.zeros(len(X), int)
