@@ -260,6 +260,7 @@ def test_kills_and_a_rerun_give_the_gradebook_of_a_clean_run(small, tmp_path):
             while not (small.root / moment).exists():
                 assert grader.poll() is None
                 time.sleep(0.005)
+            grader.send_signal(signal.SIGSTOP)  # or it might finish while they are listed
             descendants = psutil.Process(grader.pid).children(recursive=True)
             os.kill(grader.pid, signal.SIGKILL)
         while any(map(is_alive, descendants)):

@@ -42,7 +42,6 @@ def cell(tmp_path, monkeypatch, capsys):
     (tmp_path / "helper.py").write_text("TWO = 2", "utf-8")
     (tmp_path / "lab.json").write_text(json.dumps({"marks": {"double": 10}}), "utf-8")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys.modules["kmeans_lib.checks.check"], "SECONDS", 0.3)
     namespace = {"check": check, "waiting": waiting}
 
     def run(code, last="None"):
@@ -71,7 +70,8 @@ def test_an_unwritten_answer_is_no_failure(cell):
     assert "✗" not in shown and (score.earned, errors) == (0, "")
 
 
-def test_a_hang_is_waited_for_once(cell):
+def test_a_hang_is_waited_for_once(cell, monkeypatch):
+    monkeypatch.setattr(sys.modules["kmeans_lib.checks.check"], "SECONDS", 1)
     hangs = "calls = []\ndef double(x):\n    calls.append(x)\n    while True: pass"
     _, shown, _ = cell(hangs, "check('double')")
     assert shown.count("not tried") == 2 and "ran out of time. Is there a loop" in shown
