@@ -49,6 +49,7 @@ def _start() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the grader decides when to stop
     gc.disable()
     importlib.import_module("kmeans_course.commands.worker").die_with_parent()
+    importlib.import_module("kmeans_lib.plots")  # lessons will; do it while nbgrader loads
     gc.freeze()  # the collector need never look at what is loaded
     gc.enable()
 
