@@ -17,7 +17,7 @@ from kmeans_course.authoring.handouts import write_handouts
 from kmeans_course.authoring.leaks import leaks
 from kmeans_course.authoring.lessons import Run, run_lesson
 from kmeans_course.authoring.release import generate, was_run
-from kmeans_course.course.cells import grade_id
+from kmeans_course.course.cells import grade_id, joined
 from kmeans_course.course.folder import Course
 from kmeans_course.course.master import Master
 from kmeans_course.course.rubric import Rubric
@@ -72,7 +72,7 @@ def _build(course: Course, master: Master) -> list[str]:
         if problems := solved.problems or blank.problems:
             return problems
         released = json.loads(files[f"{lab}.ipynb"])["cells"]
-        sources = ("".join(cell["source"]) for cell in released)
+        sources = (joined(cell["source"]) for cell in released)
         beside = (content for name, content in files.items() if not name.startswith("kmeans_lib/"))
         master.issued.plus(sources, beside).write(course.issued(lab))
         _publish(generate(course, master, staging, save=True), course.release(lab))

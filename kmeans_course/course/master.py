@@ -15,6 +15,7 @@ from kmeans_course.course.cells import (
     grading,
     is_answer,
     is_check,
+    joined,
     points,
     solved,
 )
@@ -129,7 +130,7 @@ class Master:
         try:
             notebook = json.loads(path.read_bytes())
             for cell in notebook["cells"]:
-                cell["source"] = "".join(cell["source"])
+                cell["source"] = joined(cell["source"])
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(f"{path} is not a notebook: {error}") from error
         return cls.of(path.resolve().parent, notebook)

@@ -7,7 +7,7 @@ from typing import Any
 from nbgrader.api import Gradebook
 
 from kmeans_course.course.atomic import replacing
-from kmeans_course.course.cells import grade_id
+from kmeans_course.course.cells import grade_id, joined
 from kmeans_course.course.master import Master
 from kmeans_course.course.rubric import Item, Rubric, scheme_in, with_scheme
 from kmeans_course.gradebook import tables
@@ -26,7 +26,7 @@ def rewrite(gradebook: Gradebook, master: Master, task: Task, rows: list[dict[st
     tables.lock(gradebook, master.name)
     notebook = json.loads(path.read_bytes())
     cell = next(cell for cell in notebook["cells"] if grade_id(cell) == task.cell)
-    source = "".join(cell["source"])
+    source = joined(cell["source"])
     old = Rubric.parse(scheme_in(source) if task.kind == "code" else source, task.points)
     scheme = str(replace(old, items=items))
     Rubric.parse(scheme, task.points)  # refuses an item that is there twice

@@ -13,7 +13,7 @@ from pathlib import Path
 from kmeans_course.authoring.release import was_run
 from kmeans_course.authoring.upgrade.records1 import migrate_records
 from kmeans_course.course.atomic import replacing
-from kmeans_course.course.cells import blank, is_answer, without_hidden_tests
+from kmeans_course.course.cells import blank, is_answer, joined, without_hidden_tests
 from kmeans_course.course.folder import CONFIG_FILE, FORMAT, Course
 from kmeans_course.course.issued import Issued
 from kmeans_course.course.master import HIDDEN, files_in
@@ -102,7 +102,7 @@ def _declared(path: Path, labs: list[str]) -> str:
     notebook = json.loads(path.read_bytes())
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":
-            source = _own_solutions(_moved("".join(cell["source"])), path.stem, labs)
+            source = _own_solutions(_moved(joined(cell["source"])), path.stem, labs)
             cell["source"] = source.splitlines(keepends=True)
     about = notebook["metadata"].setdefault("kmeans", {})
     if "decks()" in json.dumps(notebook):
@@ -150,13 +150,13 @@ def _held_back_folders(course: Course) -> list[Path]:
 def _remember_releases(course: Course, lab: str, master: Path) -> None:
     """Students hold the old release, whose imports have moved. It is not their work."""
     cells = [c for c in json.loads(master.read_bytes())["cells"] if c["cell_type"] == "code"]
-    given = ((cell, "".join(cell["source"])) for cell in cells)
+    given = ((cell, joined(cell["source"])) for cell in cells)
     sources = [blank(text) if is_answer(c) else without_hidden_tests(text) for c, text in given]
     files = [path.read_bytes() for path in files_in(course.release(lab))]
     if (released := course.release(lab) / f"{lab}.ipynb").exists():
         content = released.read_bytes()
         if not was_run(content):
-            sources += ["".join(cell["source"]) for cell in json.loads(content)["cells"]]
+            sources += [joined(cell["source"]) for cell in json.loads(content)["cells"]]
     if zipfile.is_zipfile(bundle := course.root / "bundles" / f"{lab}.zip"):
         with zipfile.ZipFile(bundle) as archive:
             files += [archive.read(name) for name in archive.namelist() if name.count("/") == 1]

@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlalchemy import select
 
+from kmeans_course.course.cells import joined
 from kmeans_course.course.folder import Course
 from kmeans_course.course.settings import Grading
 from kmeans_course.course.summary import counted
@@ -66,7 +67,7 @@ def _basis(course: Course, lab: str, notebook: dict[str, Any], kit: Mapping[str,
         held = sorted(course.root.glob("datasets/heldback/*.npz"))
         files |= {f"heldback/{path.name}": path.read_bytes() for path in held}
     settings = course.settings(Grading)
-    cells = [("".join(c["source"]), c["metadata"].get("nbgrader")) for c in notebook["cells"]]
+    cells = [(joined(c["source"]), c["metadata"].get("nbgrader")) for c in notebook["cells"]]
     described = json.dumps([cells, settings.seconds, settings.memory_mb], sort_keys=True)
     return _fingerprint(described, files)
 
