@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import matplotlib.pyplot as plt
 
 from kmeans_course import hidden
+from kmeans_course.authoring import catalogue
 from kmeans_course.course.cells import is_check
 from kmeans_course.course.master import Master
 from kmeans_course.grading.cases import Cases
@@ -59,6 +60,12 @@ class Lab:
 
 
 lab = cache(Lab)
+
+
+def known(master, exercise, name):
+    """The catalogue's answer of that name."""
+    (entry,) = (e for e in catalogue.entries(master, exercise) if e.name == name)
+    return entry
 
 
 @cache

@@ -18,6 +18,7 @@ from kmeans_course.grading.cases import Cases
 from kmeans_lib import data
 from kmeans_lib.checks import Check, chance, euclidean, points
 from tests.conftest import ROOT
+from tests.labs.lessons import known
 
 MASTER = Master.read(ROOT / "source/lab1_lloyd/lab1_lloyd.ipynb")
 EXERCISES = {exercise.name: exercise for exercise in MASTER.exercises}
@@ -112,7 +113,7 @@ def test_every_label_is_a_nearest_cluster(distances):
     ],
 )
 def test_a_slip_costs_only_its_own_concern(cases, exercise, slip, concern):
-    entry = known(exercise, slip)
+    entry = known(MASTER, exercise, slip)
     concerns = EXERCISES[exercise].concerns
     failed = [c.id for c in concerns if cases.run(c, answer(entry)).state != "passed"]
     assert failed == [f"{exercise}-{concern}"]
@@ -127,7 +128,7 @@ def test_a_slip_costs_only_its_own_concern(cases, exercise, slip, concern):
 )
 def test_no_unlucky_draw_charges_a_slip_to_another_concern(cases, exercise, slip, concern):
     (other,) = (c for c in EXERCISES[exercise].concerns if c.id == f"{exercise}-{concern}")
-    wrong = answer(known(exercise, slip))
+    wrong = answer(known(MASTER, exercise, slip))
 
     @wraps(wrong)
     def draws_afresh(*args, **kwargs):
@@ -140,11 +141,6 @@ def test_no_unlucky_draw_charges_a_slip_to_another_concern(cases, exercise, slip
 @pytest.fixture(scope="module")
 def cases(tmp_path_factory):
     return Cases(MASTER, tmp_path_factory.mktemp("cases"))
-
-
-def known(exercise, name):
-    (entry,) = (e for e in catalogue.entries(MASTER, exercise) if e.name == name)
-    return entry
 
 
 def answer(entry):
@@ -164,7 +160,7 @@ def test_care_is_earned_by_a_wrong_formula_but_not_by_a_constant(cases, wrong, s
 
 
 def test_an_answer_that_ignores_its_start_is_told_nothing_else(cases):
-    entry = known("kmeans", "the start is ignored")
+    entry = known(MASTER, "kmeans", "the start is ignored")
     for seed in range(10):
         np.random.seed(seed)
         for concern in EXERCISES["kmeans"].concerns:

@@ -12,7 +12,6 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import load_digits
 from sklearn.metrics import precision_recall_fscore_support
 
-from kmeans_course.authoring import catalogue
 from kmeans_lib import data, engine, pca, widgets
 from tests.labs import lessons
 
@@ -203,7 +202,7 @@ def test_the_cases_that_are_called_certain_end_alike_from_every_start():
     ],
 )
 def test_a_slip_in_a_sweep_costs_only_its_own_concern(name, slip, cost, tmp_path):
-    code = next(entry.code for entry in catalogue.entries(LAB.master, name) if entry.name == slip)
+    code = lessons.known(LAB.master, name, slip).code
     exec(code, scope := dict(vars(lab)))
     assert LAB.lost(name, scope[name], tmp_path) == cost
 
